@@ -1,0 +1,38 @@
+# Settings and helpers that every target shares.
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The static libraries are also linked into the modules.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+# Our warnings. Generated code does not get them.
+function(metasync_warnings target)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wnon-virtual-dtor
+    # Designated initializers leave out the members that keep their defaults.
+    -Wno-missing-field-initializers)
+endfunction()
+
+# A static library whose public headers are under ./include.
+function(metasync_library target)
+  add_library(${target} STATIC ${ARGN})
+  target_include_directories(${target}
+    PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+    PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  metasync_warnings(${target})
+endfunction()
+
+# Code with heavy dependencies, loaded on first use (see metasync/module.h).
+function(metasync_module name)
+  add_library(metasync_${name}_module MODULE ${ARGN})
+  set_target_properties(metasync_${name}_module PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name}
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/metasync")
+  target_include_directories(metasync_${name}_module PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  metasync_warnings(metasync_${name}_module)
+endfunction()

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "metasync/catalog/operations.h"
+
+namespace metasync::catalog {
+
+/// How to reach a catalog, as the user gave it. Empty means not given.
+struct Endpoint {
+  std::string mode;  // hms, jdbc, hiveql, ... in any letter case.
+  std::vector<std::string> metastore_uris;
+  std::string jdbc_url;
+  std::string user;  // This and `password` go with `jdbc_url`.
+  std::string password;
+  /// Who we are to an unsecured metastore, and the owner of new tables.
+  std::string hadoop_user;
+
+  std::chrono::milliseconds connect_timeout = std::chrono::seconds(10);
+  std::chrono::milliseconds call_timeout = std::chrono::seconds(120);
+  /// Further rounds over the URIs after a failed one. The pause before each doubles.
+  int retries = 3;
+  std::chrono::milliseconds first_pause = std::chrono::milliseconds(200);
+};
+
+/// The back end that `endpoint` asks for. It connects on first use.
+/// Throws ConfigError for a mode or URL that is malformed or unsupported.
+[[nodiscard]] std::unique_ptr<MetaSyncOperations> connect(const Endpoint& endpoint);
+
+}  // namespace metasync::catalog

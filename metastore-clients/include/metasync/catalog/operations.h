@@ -1,0 +1,147 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "metasync/catalog/model.h"
+
+namespace metasync::catalog {
+
+/// The longest text that a catalog stores, in UTF-16 units. The defaults are the metastore's.
+struct Limits {
+  std::size_t name = 128;  // Of a database, table or partition key.
+  std::size_t column_name = 767;
+  std::size_t comment = 256;
+  std::size_t partition_value = 256;
+  std::size_t partition_name = 767;
+  std::size_t location = 4000;
+  std::size_t parameter_key = 256;
+};
+
+/// What a back end can do. The engine works around the rest, or refuses it by name.
+struct Capabilities {
+  /// `transact` is atomic and keeps other syncs of the table out.
+  bool transactions = false;
+  /// `alter_table` honours AlterOptions::cascade. Otherwise partitions are updated in batches.
+  bool cascades = false;
+  /// `alter_table` can change a table's name.
+  bool renames = true;
+  Limits limits;
+};
+
+struct AlterOptions {
+  /// Give every partition the new columns and formats, keeping its location and parameters.
+  bool cascade = false;
+  /// If not empty, and the catalog has conditional writes: throw CatalogConflict unless this
+  /// parameter still has the value that it has in `before`.
+  std::string unless_changed;
+};
+
+/// A range of one partition key's values, both ends included. Integer keys compare as numbers.
+struct KeyRange {
+  std::string key;
+  std::string least;
+  std::string greatest;
+};
+
+/// A catalog. A back end implements the virtual primitives and never decides what to change;
+/// Hudi's operations are written once, above them.
+///
+/// Every failure is a CatalogError (see metasync/errors.h for its kinds). A read may be retried;
+/// a write is never resent. A call about a table that has gone throws CatalogConflict.
+/// No call deletes data. An object serves one thread at a time.
+class MetaSyncOperations {
+ public:
+  virtual ~MetaSyncOperations() = default;
+
+  // The primitives.
+
+  [[nodiscard]] virtual Capabilities capabilities() const = 0;
+
+  [[nodiscard]] virtual bool database_exists(const std::string& database) = 0;
+  /// Does nothing if it exists.
+  virtual void create_database(const std::string& database) = 0;
+
+  /// Nullopt if the table, or its database, does not exist.
+  [[nodiscard]] virtual std::optional<Table> get_table(const TableName& name) = 0;
+  /// Throws CatalogConflict if the name is taken.
+  virtual void create_table(const Table& table) = 0;
+  /// Makes the entry that `get_table` gave as `before` into `after`, keeping all that Table does
+  /// not model. Throws CatalogRefusal if the catalog objects to the change.
+  virtual void alter_table(const Table& before, const Table& after,
+                           const AlterOptions& options) = 0;
+  /// Removes the entry and its partitions. Does nothing if it does not exist.
+  virtual void drop_table(const TableName& name) = 0;
+
+  /// The values of every partition, in any order.
+  [[nodiscard]] virtual std::vector<PartitionValues> list_partitions(const Table& table) = 0;
+  /// Those of these partitions that exist, in any order. This and the three calls below take one
+  /// batch of distinct partitions, and `table` as `get_table` gave it.
+  [[nodiscard]] virtual std::vector<Partition> get_partitions(
+      const Table& table, std::span<const PartitionValues> values) = 0;
+  /// Adds them with the table's columns, formats and SerDe. One that exists is left as it is.
+  virtual void add_partitions(const Table& table, std::span<const Partition> partitions) = 0;
+  /// Gives each its `path` and the table's columns and formats, and the table's value of each
+  /// SerDe parameter, keeping all else. One that does not exist is passed over.
+  virtual void update_partitions(const Table& table, std::span<const Partition> partitions) = 0;
+  /// One that does not exist is passed over.
+  virtual void remove_partitions(const Table& table, std::span<const Partition> partitions) = 0;
+
+  /// Runs `work`, which makes calls about this table. With Capabilities::transactions, they all
+  /// take effect or, if it throws, none does.
+  virtual void transact(const TableName& name, const std::function<void()>& work);
+
+  // Hudi's operations, beside database_exists, create_database, create_table and drop_table.
+  // Those that return bool say whether they changed anything, and send no write if not.
+
+  [[nodiscard]] bool table_exists(const TableName& name);
+  /// Merges `properties` into the table's parameters.
+  bool update_table_properties(const TableName& name, const Properties& properties);
+  /// Merges `properties` into the SerDe's parameters.
+  bool update_serde_properties(const TableName& name, const Properties& properties);
+
+  /// The type of each column and partition key, by name.
+  [[nodiscard]] Properties get_metastore_schema(const TableName& name);
+  /// The columns, then the partition keys.
+  [[nodiscard]] std::vector<Column> get_metastore_field_schemas(const TableName& name);
+  /// Replaces the columns, in the partitions too. A column with no comment keeps its old one.
+  bool update_table_schema(const TableName& name, std::vector<Column> columns);
+  /// Sets the comments of the columns and partition keys that `comments` names.
+  bool update_table_comments(const TableName& name, const Properties& comments);
+
+  // These take any number of partitions, and work in batches.
+  void add_partitions_to_table(const TableName& name, std::span<const Partition> partitions);
+  void update_partitions_to_table(const TableName& name, std::span<const Partition> partitions);
+  void drop_partitions(const TableName& name, std::span<const Partition> partitions);
+  /// Sorted by values.
+  [[nodiscard]] std::vector<Partition> get_all_partitions(const TableName& name);
+  /// Those within every range, sorted by values.
+  [[nodiscard]] std::vector<Partition> get_partitions_by_filter(const TableName& name,
+                                                                std::span<const KeyRange> filter);
+
+  [[nodiscard]] std::optional<std::string> get_last_commit_time_synced(const TableName& name);
+  [[nodiscard]] std::optional<std::string> get_last_commit_completion_time_synced(
+      const TableName& name);
+  bool update_last_commit_time_synced(const TableName& name, const std::string& commit,
+                                      const std::string& completion);
+
+  [[nodiscard]] std::optional<std::string> get_last_replicated_time(const TableName& name);
+  bool update_last_replicated_time_stamp(const TableName& name, const std::string& time);
+  bool delete_last_replicated_time_stamp(const TableName& name);
+
+  // Building blocks that the engine shares with the operations above.
+
+  static constexpr std::size_t kDefaultBatchSize = 1000;
+
+  /// `get_table`, throwing CatalogConflict if there is none.
+  [[nodiscard]] Table require_table(const TableName& name);
+  /// `get_partitions` for any number of values, sorted by values.
+  [[nodiscard]] std::vector<Partition> get_partitions_in_batches(
+      const Table& table, std::span<const PartitionValues> values, std::size_t batch_size);
+};
+
+}  // namespace metasync::catalog

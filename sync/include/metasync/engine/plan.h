@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "metasync/catalog/model.h"
+
+namespace metasync::engine {
+
+struct ColumnChange {
+  enum class Kind : std::uint8_t { added, removed, retyped, commented };
+
+  Kind kind = Kind::added;
+  std::string name;
+  std::string before;  // The type or, for `commented`, the comment.
+  std::string after;
+
+  bool operator==(const ColumnChange&) const = default;
+};
+
+enum class EntryChange : std::uint8_t { none, create, alter, recreate };
+
+/// What happens to a table's partitions. Each list is sorted by values.
+struct PartitionChanges {
+  std::vector<catalog::Partition> add;
+  std::vector<catalog::Partition> move;     // With their new paths.
+  std::vector<catalog::Partition> refresh;  // In place, but with stale columns or formats.
+  std::vector<catalog::Partition> drop;
+  /// Drops that no instant explains and that wait for --allow-mass-drop. They fail the run.
+  std::vector<catalog::Partition> withheld;
+
+  /// Whether there is nothing to write.
+  [[nodiscard]] bool empty() const {
+    return add.empty() && move.empty() && refresh.empty() && drop.empty();
+  }
+};
+
+/// What turns one catalog table into what the lake says. Plain data.
+struct Plan {
+  catalog::TableName name;
+  /// Why everything was compared. Empty if only what changed since the last sync was.
+  std::string full_because;
+
+  bool create_database = false;
+  EntryChange entry = EntryChange::none;
+  std::optional<catalog::Table> before;  // The entry as it was read.
+  catalog::Table after;                  // The entry as it will be, but for `closing`.
+  std::vector<ColumnChange> columns;     // Partition keys too. A new table's are all `added`.
+  bool cascade = false;                  // Existing partitions get the new columns and formats.
+  PartitionChanges partitions;
+
+  /// Parameters that are written last: Hudi's watermarks and the replication time, where they
+  /// change. An empty value removes the parameter.
+  catalog::Properties closing;
+  /// Whether the sync state is written, which goes last too.
+  bool saves_state = false;
+
+  /// Each names its cause and remedy. A plan that has any is not applied.
+  std::vector<std::string> refusals;
+  std::vector<std::string> warnings;
+
+  [[nodiscard]] bool writes() const {
+    return entry != EntryChange::none || !partitions.empty() || !closing.empty() || saves_state;
+  }
+};
+
+}  // namespace metasync::engine

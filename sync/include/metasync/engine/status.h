@@ -1,0 +1,28 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "metasync/engine/sync.h"
+
+namespace metasync::engine {
+
+/// How far one catalog table is behind its Hudi table.
+struct Lag {
+  catalog::TableName name;
+  bool exists = false;  // In the catalog.
+  std::optional<std::string> last_commit;
+  std::optional<std::string> last_synced;
+  std::size_t commits_behind = 0;       // Of the active timeline, late finishers included.
+  std::chrono::seconds time_behind{0};  // Since the first of those completed.
+};
+
+/// One per catalog table, from the entries and the timeline's listing alone. Throws Error.
+[[nodiscard]] std::vector<Lag> measure_lag(const TableSettings& settings,
+                                           catalog::MetaSyncOperations& catalog,
+                                           const Environment& environment = {});
+
+}  // namespace metasync::engine

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "metasync/catalog/operations.h"
+#include "metasync/engine/plan.h"
+#include "metasync/engine/settings.h"
+#include "metasync/lake/storage.h"
+
+namespace metasync::engine {
+
+/// What a run takes from its surroundings.
+struct Environment {
+  std::function<std::shared_ptr<const lake::Storage>(const Location&)> open_storage =
+      lake::open_storage;
+  std::function<std::chrono::system_clock::time_point()> now = std::chrono::system_clock::now;
+  /// If set, called before the first and after each batch of partition writes.
+  std::function<void(const catalog::TableName&, std::size_t done, std::size_t total)> progress;
+};
+
+enum class Status : std::uint8_t { created, updated, unchanged, skipped, failed };
+
+[[nodiscard]] std::string_view to_string(Status status);
+
+struct Counts {
+  std::size_t columns_added = 0;
+  std::size_t partitions_added = 0;
+  std::size_t partitions_updated = 0;
+  std::size_t partitions_dropped = 0;
+
+  bool operator==(const Counts&) const = default;
+};
+
+/// How it went, or would go, for one catalog table.
+struct Outcome {
+  /// Its name is always set; the table part is empty if the lake could not be read to learn it.
+  Plan plan;
+  Status status = Status::unchanged;
+  Counts counts;                           // Zero if it failed before any write.
+  std::optional<std::string> last_commit;  // The lake's.
+  /// Whether the catalog differs from the lake. Our own sync state does not count.
+  bool drift = false;
+  std::string error;           // Set if it failed.
+  bool misconfigured = false;  // The error was a ConfigError.
+};
+
+/// Brings every catalog table of one Hudi table up to date. A failure is reported in the outcomes,
+/// never thrown. If one table's plan is refused, none of them is written.
+[[nodiscard]] std::vector<Outcome> sync_table(const TableSettings& settings,
+                                              catalog::MetaSyncOperations& catalog,
+                                              const Environment& environment = {});
+
+/// What `sync_table` would do. Writes nothing. With Policy::full, this is `verify`.
+[[nodiscard]] std::vector<Outcome> plan_table(const TableSettings& settings,
+                                              catalog::MetaSyncOperations& catalog,
+                                              const Environment& environment = {});
+
+}  // namespace metasync::engine

@@ -1,0 +1,30 @@
+find_package(GTest REQUIRED)
+
+# Test code is built for compile time, not for speed.
+add_compile_options(-O0)
+
+# The headers that every test includes are compiled once.
+file(CONFIGURE OUTPUT test_headers.cc CONTENT "")
+add_library(test_headers OBJECT "${CMAKE_CURRENT_BINARY_DIR}/test_headers.cc")
+target_link_libraries(test_headers PUBLIC GTest::gmock GTest::gtest_main)
+target_precompile_headers(test_headers PRIVATE
+  <chrono> <filesystem> <format> <gmock/gmock.h> <gtest/gtest.h>)
+set_target_properties(test_headers PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+metasync_warnings(test_headers)
+
+# metasync_test(<name> SOURCES ... LIBRARIES ... [LABELS ...]): one GoogleTest program.
+# The label `stack` marks a program that needs real servers, and `full` a slow one.
+function(metasync_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;LABELS")
+  add_executable(${name} ${arg_SOURCES})
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  target_precompile_headers(${name} REUSE_FROM test_headers)
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  metasync_warnings(${name})
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES
+    LABELS "${arg_LABELS}" ENVIRONMENT AWS_EC2_METADATA_DISABLED=true)
+endfunction()
+
+add_subdirectory(unit/common)

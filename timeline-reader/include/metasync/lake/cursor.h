@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "metasync/lake/timeline.h"
+
+namespace metasync::lake {
+
+/// A record, of bounded size, of which instants a reader has seen. Unlike a last commit time it
+/// shows up a commit that finished late or was undone, and it survives archiving.
+struct Cursor {
+  /// The commits from `since` up to the next span.
+  struct Span {
+    std::string since;
+    std::string digest;
+    bool operator==(const Span&) const = default;
+  };
+
+  std::vector<Span> commits;         // The last span holds the last commit alone.
+  std::vector<std::string> pending;  // Unfinished instants older than the last commit.
+  std::string cleaned;               // Every clean up to this time is completed.
+  std::string restored;              // The time of the last completed restore.
+  /// The oldest time on an uncommitted file that no entry above tracks. Once the timeline starts
+  /// later, that file counts as archived, though no instant says so.
+  std::string stray;
+
+  bool operator==(const Cursor&) const = default;
+
+  /// The cursor of a reader who has seen all of `timeline`.
+  [[nodiscard]] static Cursor at_end_of(const Timeline& timeline);
+  /// Keeps `time` as `stray` if it is older. An empty time is ignored.
+  void note_stray(const std::string& time);
+};
+
+/// What a timeline holds that a cursor has not seen.
+struct Unseen {
+  /// If not empty, why that can't be told; the reader must then look at the whole table.
+  std::string unknown_because;
+  std::vector<Instant> instants;  // Completed writes and cleans.
+};
+
+[[nodiscard]] Unseen unseen_since(const Cursor& cursor, const Timeline& timeline);
+
+}  // namespace metasync::lake

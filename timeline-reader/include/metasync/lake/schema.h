@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace metasync::lake {
+
+enum class Kind : std::uint8_t {
+  boolean,
+  int32,
+  int64,
+  float32,
+  float64,
+  decimal,
+  string,
+  uuid,
+  binary,
+  date,
+  timestamp,
+  local_timestamp,
+  array,
+  map,
+  record,
+};
+
+/// A column, or a part of one.
+struct Field {
+  std::string name;
+  Kind kind = Kind::string;
+  bool nullable = false;
+  std::string comment;
+  int precision = 0;  // This and `scale` describe a decimal.
+  int scale = 0;
+  std::vector<Field> children;  // A record's fields; an array's element; a map's key and value.
+
+  bool operator==(const Field&) const = default;
+};
+
+/// A table's own columns, in order.
+using Schema = std::vector<Field>;
+
+/// The fields of an Avro record schema, or none if the text is empty or Avro's "null".
+/// A union with null is its other type, a wider union is a record of `member0`, `member1`, ...,
+/// and a null-only field is left out. Throws LakeError, naming `source`.
+[[nodiscard]] Schema parse_avro_schema(std::string_view json, std::string_view source);
+
+/// The columns that Hudi puts before a table's own.
+[[nodiscard]] const Schema& meta_fields();
+
+}  // namespace metasync::lake

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "metasync/lake/schema.h"
+#include "metasync/lake/storage.h"
+#include "metasync/lake/table_config.h"
+#include "metasync/lake/timeline.h"
+#include "metasync/location.h"
+
+namespace metasync::lake {
+
+/// A data file that an unfinished write has announced.
+struct Marker {
+  std::string file;  // Relative to the base path.
+  std::string type;  // CREATE, MERGE or APPEND.
+
+  auto operator<=>(const Marker&) const = default;
+};
+
+/// A Hudi table: where it is and how it is set up. A Snapshot tells what it holds.
+/// Every failure is a LakeError. Safe to share between threads.
+class Table {
+ public:
+  /// Reads hoodie.properties. `storage` is rooted at `location`.
+  Table(Location location, std::shared_ptr<const Storage> storage);
+  explicit Table(const Location& location) : Table(location, open_storage(location)) {}
+
+  [[nodiscard]] const Location& location() const { return location_; }
+  [[nodiscard]] const Storage& storage() const { return *storage_; }
+  [[nodiscard]] const TableConfig& config() const { return config_; }
+
+  /// The full name of a path inside the table, for messages.
+  [[nodiscard]] std::string describe(std::string_view path) const;
+
+  /// Lists the active timeline now.
+  [[nodiscard]] Timeline read_timeline() const;
+  /// The markers of the write requested at `time`, sorted.
+  [[nodiscard]] std::vector<Marker> read_markers(std::string_view time) const;
+
+  /// Hudi's getStorageSchema: the current columns, after the meta fields if asked.
+  [[nodiscard]] Schema get_storage_schema(bool with_meta_fields) const;
+  /// Hudi's getStorageFieldSchemas: the table's own columns, with their comments.
+  [[nodiscard]] Schema get_storage_field_schemas() const { return get_storage_schema(false); }
+
+ private:
+  Location location_;
+  std::shared_ptr<const Storage> storage_;
+  TableConfig config_;
+};
+
+}  // namespace metasync::lake

@@ -28,3 +28,4 @@ function(metasync_test name)
 endfunction()
 
 add_subdirectory(unit/common)
+add_subdirectory(support/catalog)

@@ -25,10 +25,15 @@ dependencies:
   - gtest=1.18
   - openjdk=17
   - python=3.12
-  - pytest
-  - pip
+  - pytest=9.1
+  - pip=26
   # Linters
-  - clang-tools=22
-  - shellcheck
-  - ruff
-  - mypy
+  - clang-tools=22.1
+  - clang-22=22.1  # For the compiler's own headers, which clang-tidy lacks.
+  - shellcheck=0.11
+  - ruff=0.16
+  - mypy=1.20
+  - pip:
+      # A metastore client that we did not write, to read back what we did.
+      - pymetastore==0.4.2
+      - thrift==0.25.0

@@ -1,0 +1,23 @@
+"""A metastore client that shares no code with metasync."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import urlsplit
+
+from pymetastore.hive_metastore import ThriftHiveMetastore
+from thrift.protocol.TBinaryProtocol import TBinaryProtocolAccelerated
+from thrift.transport.TSocket import TSocket
+from thrift.transport.TTransport import TBufferedTransport
+
+
+@contextlib.contextmanager
+def metastore_client(uri: str) -> Iterator[Any]:
+    """pymetastore's generated client. Its types are in pymetastore.hive_metastore.ttypes."""
+    address = urlsplit(uri)
+    socket = TSocket(address.hostname, address.port)
+    socket.setTimeout(600_000)
+    transport = TBufferedTransport(socket)
+    transport.open()
+    with contextlib.closing(transport):
+        yield ThriftHiveMetastore.Client(TBinaryProtocolAccelerated(transport))

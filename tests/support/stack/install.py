@@ -1,0 +1,66 @@
+"""Installs things into the cache folder on first use."""
+
+import fcntl
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+
+class StackError(RuntimeError):
+    """A server could not be installed or started."""
+
+
+def cache_folder() -> Path:
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "metasync"
+    return Path(os.environ.get("METASYNC_CACHE") or default)
+
+
+def installed(name: str, install: Callable[[Path], object]) -> Path:
+    """The cache's folder `name`, which `install` creates unless an earlier call finished doing so.
+
+    Safe across processes. What is installed never changes, so `name` must hold its version.
+    """
+    folder = cache_folder() / "servers" / name
+    finished = folder / ".installed"
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with folder.with_name(f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not finished.exists():
+            print(f"Installing {name} into {folder.parent}", file=sys.stderr)
+            shutil.rmtree(folder, ignore_errors=True)
+            install(folder)
+            finished.touch()
+    return folder
+
+
+def run(*command: str | Path, cwd: Path | None = None, user: int | None = None) -> None:
+    """Runs a command in silence. If it fails, the error holds the end of its output."""
+    result = subprocess.run(
+        command,
+        cwd=cwd,
+        user=user,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        check=False,
+    )
+    if result.returncode != 0:
+        raise StackError(f"{command[0]} failed:\n{last_lines(result.stdout)}")
+
+
+def last_lines(output: bytes) -> str:
+    return "\n".join(output.decode(errors="replace").splitlines()[-60:])
+
+
+def conda_package(name: str, version: str, *options: str) -> Path:
+    """The prefix of an environment of its own that holds a package from conda-forge."""
+
+    def install(folder: Path) -> None:
+        conda = os.environ.get("METASYNC_CONDA", "micromamba")
+        channel = ["--override-channels", "--channel", "conda-forge"]
+        run(conda, "create", "--yes", "--prefix", folder, *channel, *options, f"{name}={version}")
+
+    return installed(f"{name}-{version}", install)

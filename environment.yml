@@ -14,6 +14,7 @@ dependencies:
   - libthrift=0.22
   - libboost-devel=1.91
   - yaml-cpp=0.8
+  - pugixml=1.15
   - spdlog=1.17
   - xxhash=0.8
   - simdjson=4

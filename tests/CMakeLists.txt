@@ -27,5 +27,6 @@ function(metasync_test name)
     LABELS "${arg_LABELS}" ENVIRONMENT AWS_EC2_METADATA_DISABLED=true)
 endfunction()
 
+add_subdirectory(support/lake)
 add_subdirectory(unit/common)
 add_subdirectory(support/catalog)

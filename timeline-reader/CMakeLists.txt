@@ -1,0 +1,26 @@
+find_package(simdjson REQUIRED)
+find_package(Parquet REQUIRED)
+
+metasync_library(metasync_lake
+  src/cursor.cc
+  src/data_file.cc
+  src/encoding/avro_document.cc
+  src/encoding/avro_schema.cc
+  src/encoding/json_document.cc
+  src/history.cc
+  src/instant_details.cc
+  src/instant_time.cc
+  src/liveness.cc
+  src/markers.cc
+  src/properties.cc
+  src/schema.cc
+  src/schema_source.cc
+  src/snapshot.cc
+  src/storage/local_storage.cc
+  src/table.cc
+  src/table_config.cc
+  src/timeline.cc)
+target_link_libraries(metasync_lake PUBLIC metasync_common PRIVATE simdjson::simdjson)
+
+metasync_module(arrow arrow/parquet_footer.cc)
+target_link_libraries(metasync_arrow_module PRIVATE metasync_lake Parquet::parquet_shared)

@@ -20,7 +20,7 @@ struct Cursor {
   std::vector<Span> commits;         // The last span holds the last commit alone.
   std::vector<std::string> pending;  // Unfinished instants older than the last commit.
   std::string cleaned;               // Every clean up to this time is completed.
-  std::string restored;              // The time of the last completed restore.
+  std::string undone;                // The time of the last completed rollback or restore.
   /// The oldest time on an uncommitted file that no entry above tracks. Once the timeline starts
   /// later, that file counts as archived, though no instant says so.
   std::string stray;
@@ -37,7 +37,7 @@ struct Cursor {
 struct Unseen {
   /// If not empty, why that can't be told; the reader must then look at the whole table.
   std::string unknown_because;
-  std::vector<Instant> instants;  // Completed writes and cleans.
+  std::vector<Instant> instants;  // Completed writes, cleans and rollbacks.
 };
 
 [[nodiscard]] Unseen unseen_since(const Cursor& cursor, const Timeline& timeline);

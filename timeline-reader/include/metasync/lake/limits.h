@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// Input past these limits is refused with a LakeError.
+namespace metasync::lake {
+
+inline constexpr std::uint64_t kMebibyte = std::uint64_t{1} << 20U;
+
+inline constexpr std::uint64_t kMaxPropertiesBytes = 16 * kMebibyte;
+/// An instant's file, or a file of markers.
+inline constexpr std::uint64_t kMaxTimelineFileBytes = 2048 * kMebibyte;
+inline constexpr std::uint64_t kMaxSchemaBytes = 16 * kMebibyte;
+inline constexpr std::uint64_t kMaxFooterBytes = 64 * kMebibyte;
+/// Columns and the fields, elements, keys and values inside them.
+inline constexpr std::size_t kMaxSchemaFields = 100'000;
+/// Of types in a schema, values in an instant's file, and folders in a table.
+inline constexpr std::size_t kMaxNesting = 64;
+
+}  // namespace metasync::lake

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace metasync::lake {
+
+/// A node of an Avro schema. Named types may be shared, and may refer to themselves.
+struct AvroType {
+  enum class Kind : std::uint8_t {
+    null,
+    boolean,
+    int32,
+    int64,
+    float32,
+    float64,
+    bytes,
+    string,
+    record,
+    enumeration,
+    array,
+    map,
+    fixed,
+    choice,  // A union.
+  };
+
+  /// A record's field, a union's branch, an array's item or a map's value.
+  struct Child {
+    const AvroType* type = nullptr;
+    std::string name;
+    std::string doc;
+  };
+
+  Kind kind = Kind::null;
+  std::string logical;
+  std::int64_t size = 0;
+  std::int64_t precision = 0;
+  std::int64_t scale = 0;
+  std::vector<Child> children;
+};
+
+class AvroSchema {
+ public:
+  /// Throws Malformed.
+  explicit AvroSchema(std::string_view json);
+  AvroSchema(const AvroSchema&) = delete;
+  AvroSchema& operator=(const AvroSchema&) = delete;
+  ~AvroSchema() = default;
+
+  [[nodiscard]] const AvroType& root() const { return *root_; }
+
+ private:
+  std::deque<AvroType> types_;  // A deque, so that they don't move.
+  const AvroType* root_ = nullptr;
+};
+
+}  // namespace metasync::lake

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace metasync::lake {
+
+/// Bytes that are not what they should be. The catcher knows the file, and adds its name.
+class Malformed : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A value in a JSON or Avro file, read as the file is passed through: call one method, once, or
+/// none to skip it. Null reads as empty; any other unexpected type throws Malformed.
+class Value {
+ public:
+  virtual ~Value() = default;
+
+  /// Of an object, record or map.
+  virtual void each_member(const std::function<void(std::string_view, Value&)>& visit) = 0;
+  virtual void each_item(const std::function<void(Value&)>& visit) = 0;
+  /// Valid until the file has been read.
+  [[nodiscard]] virtual std::string_view text() = 0;
+  [[nodiscard]] virtual bool flag() = 0;
+};
+
+/// Visits the one value of a JSON file. `bytes` may be given more capacity.
+void read_json(std::string& bytes, const std::function<void(Value&)>& visit);
+
+[[nodiscard]] bool is_avro(std::string_view bytes);
+
+/// Visits the first record of an Avro container file, read by the file's own schema.
+void read_avro(std::string_view bytes, const std::function<void(Value&)>& visit);
+
+}  // namespace metasync::lake

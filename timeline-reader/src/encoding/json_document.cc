@@ -1,0 +1,68 @@
+#include <simdjson.h>
+
+#include "metasync/lake/storage.h"
+#include "src/encoding/document.h"
+
+namespace metasync::lake {
+namespace {
+
+static_assert(Storage::kReadPadding >= simdjson::SIMDJSON_PADDING);
+
+class JsonValue final : public Value {
+ public:
+  explicit JsonValue(simdjson::ondemand::value value) : value_(value) {}
+
+  void each_member(const std::function<void(std::string_view, Value&)>& visit) override {
+    if (value_.is_null().value()) {
+      return;
+    }
+    for (auto member : value_.get_object()) {
+      const std::string_view key = member.unescaped_key(/*allow_replacement=*/true);
+      JsonValue child(member.value());
+      visit(key, child);
+    }
+  }
+
+  void each_item(const std::function<void(Value&)>& visit) override {
+    if (value_.is_null().value()) {
+      return;
+    }
+    for (auto item : value_.get_array()) {
+      JsonValue child(item.value());
+      visit(child);
+    }
+  }
+
+  std::string_view text() override {
+    return value_.is_null().value() ? "" : value_.get_string(/*allow_replacement=*/true).value();
+  }
+
+  bool flag() override { return !value_.is_null().value() && value_.get_bool().value(); }
+
+ private:
+  simdjson::ondemand::value value_;
+};
+
+}  // namespace
+
+void read_json(std::string& bytes, const std::function<void(Value&)>& visit) {
+  bytes.reserve(bytes.size() + simdjson::SIMDJSON_PADDING);
+  try {
+    simdjson::ondemand::parser parser;
+    simdjson::ondemand::document document =
+        parser.iterate(simdjson::padded_string_view(bytes, bytes.capacity()));
+    JsonValue root(document.get_value());
+    visit(root);
+    if (!document.at_end()) {
+      throw Malformed("text follows the JSON value");
+    }
+  } catch (const simdjson::simdjson_error& error) {
+    if (error.error() == simdjson::MEMALLOC) {
+      throw std::bad_alloc();
+    }
+    const std::string_view message = error.what();
+    throw Malformed("bad JSON, " + std::string(message.substr(0, message.find(':'))));
+  }
+}
+
+}  // namespace metasync::lake

@@ -1,0 +1,118 @@
+#include "src/instant_details.h"
+
+#include <format>
+
+#include "src/data_file.h"
+#include "src/encoding/document.h"
+
+namespace metasync::lake {
+namespace {
+
+std::string file_name(std::string_view path) {
+  std::string_view name = path.substr(path.rfind('/') + 1);  // npos + 1 is 0.
+  // A file that another tool wrote is listed as <its name>_<time>_hudiext.
+  if (constexpr std::string_view kForeign = "_hudiext"; name.ends_with(kForeign)) {
+    name.remove_suffix(kForeign.size());
+    name = name.substr(0, name.rfind('_'));
+  }
+  return std::string(name);
+}
+
+void read_write_stats(Value& stats, PartitionEffect& effect) {
+  stats.each_item([&](Value& stat) {
+    WrittenFile file;
+    stat.each_member([&](std::string_view key, Value& value) {
+      if (key == "fileId") {
+        file.file_id = value.text();
+      } else if (key == "path") {
+        file.name = file_name(value.text());
+      }
+    });
+    effect.written.push_back(std::move(file));
+  });
+}
+
+void read_replaced(Value& file_ids, PartitionEffect& effect) {
+  file_ids.each_item([&](Value& id) { effect.replaced.emplace_back(id.text()); });
+}
+
+/// Cleans and rollbacks describe a partition alike.
+void read_deletions(Value& metadata, PartitionEffect& effect) {
+  metadata.each_member([&](std::string_view key, Value& value) {
+    // A file that "failed" to be deleted was, as a rule, gone already.
+    if (key == "successDeleteFiles" || key == "failedDeleteFiles" || key == "deletePathPatterns") {
+      value.each_item([&](Value& path) { effect.deleted.push_back(file_name(path.text())); });
+    } else if (key == "rollbackLogFiles") {
+      value.each_member(
+          [&](std::string_view path, Value&) { effect.deleted.push_back(file_name(path)); });
+    } else if (key == "isPartitionDeleted") {
+      effect.folder_deleted |= value.flag();
+    }
+  });
+}
+
+void read_partitions(Value& by_path, void (*read)(Value&, PartitionEffect&),
+                     InstantDetails& details) {
+  by_path.each_member([&](std::string_view key, Value& value) {
+    std::optional<std::string> path = tidy_relative_path(key);
+    if (!path) {
+      throw Malformed(std::format("the partition path {:?} leads out of the table", key));
+    }
+    const auto entry = details.partitions.try_emplace(*std::move(path)).first;
+    read(value, entry->second);
+    if (entry->second.written.empty() && !entry->second.shrinks()) {
+      details.partitions.erase(entry);
+    }
+  });
+}
+
+/// A restore holds, for each instant that it undid, a list of rollbacks.
+void read_restore(Value& by_instant, InstantDetails& details) {
+  by_instant.each_member([&](std::string_view, Value& rollbacks) {
+    rollbacks.each_item([&](Value& rollback) {
+      rollback.each_member([&](std::string_view key, Value& value) {
+        if (key == "partitionMetadata") {
+          read_partitions(value, read_deletions, details);
+        }
+      });
+    });
+  });
+}
+
+void read_member(std::string_view key, Value& value, Detail detail, InstantDetails& details) {
+  if (key == "partitionToWriteStats" && detail == Detail::all) {
+    read_partitions(value, read_write_stats, details);
+  } else if (key == "partitionToReplaceFileIds") {
+    read_partitions(value, read_replaced, details);
+  } else if (key == "partitionMetadata") {
+    read_partitions(value, read_deletions, details);
+  } else if (key == "hoodieRestoreMetadata") {
+    read_restore(value, details);
+  } else if (key == "operationType") {
+    details.operation = value.text();
+  } else if (key == "extraMetadata") {
+    value.each_member([&](std::string_view name, Value& extra) {
+      if (name == "schema") {
+        details.schema = extra.text();
+      }
+    });
+  }
+}
+
+}  // namespace
+
+InstantDetails InstantDetails::parse(std::string bytes, Detail detail) {
+  InstantDetails details;
+  const auto read_root = [&](Value& root) {
+    root.each_member(
+        [&](std::string_view key, Value& value) { read_member(key, value, detail, details); });
+  };
+  if (is_avro(bytes)) {
+    read_avro(bytes, read_root);
+  } else if (!bytes.empty()) {
+    read_json(bytes, read_root);
+  }
+  return details;
+}
+
+}  // namespace metasync::lake

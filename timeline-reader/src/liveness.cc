@@ -1,0 +1,153 @@
+#include "src/liveness.h"
+
+#include <algorithm>
+
+#include "src/data_file.h"
+
+namespace metasync::lake {
+namespace {
+
+bool is_hidden(std::string_view name) { return name.starts_with('.') || name.starts_with('_'); }
+
+bool names_foreign_file(const InstantDetails& details) {
+  for (const auto& [partition, effect] : details.partitions) {
+    for (const WrittenFile& file : effect.written) {
+      if (!file.name.empty() && !DataFile::parse(file.name)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+bool Liveness::is_live(const std::string& partition, std::span<const Entry> entries,
+                       std::span<const Instant> unseen) {
+  if (is_live_by_names(partition, entries, unseen)) {
+    return true;
+  }
+  // Counted, not just found, so that every stray is noted.
+  const auto in_doubt =
+      std::ranges::count_if(entries, [&](const Entry& entry) { return is_in_doubt(entry); });
+  return in_doubt > 0 && is_live_by_write_stats(partition, entries);
+}
+
+Liveness::Names Liveness::replaced_by(std::span<const Instant> instants,
+                                      const std::string& partition) {
+  Names file_ids;
+  for (const Instant& instant : instants) {
+    if (instant.action == Action::replacecommit) {
+      const auto& replaced = history_->effect(instant, partition, Detail::without_writes).replaced;
+      file_ids.insert(replaced.begin(), replaced.end());
+    }
+  }
+  return file_ids;
+}
+
+bool Liveness::is_live_by_names(const std::string& partition, std::span<const Entry> entries,
+                                std::span<const Instant> unseen) {
+  std::map<std::string_view, bool> is_new_by_group;
+  for (const Entry& entry : entries) {
+    const std::optional<DataFile> file = DataFile::parse(entry.name);
+    if (file && !entry.is_folder && history_->timeline().is_committed(file->time)) {
+      is_new_by_group.try_emplace(file->file_id, true).first->second &=
+          std::ranges::contains(unseen, file->time, &Instant::time);
+    }
+  }
+  const auto any_survives = [&](std::span<const Instant> instants, bool only_new) {
+    const Names replaced = replaced_by(instants, partition);
+    return std::ranges::any_of(is_new_by_group, [&](const auto& group) {
+      return (group.second || !only_new) && !replaced.contains(group.first);
+    });
+  };
+  return !is_new_by_group.empty() &&
+         (any_survives(unseen, true) || any_survives(history_->timeline().commits(), false));
+}
+
+bool Liveness::is_in_doubt(const Entry& entry) {
+  const Timeline& timeline = history_->timeline();
+  const std::optional<DataFile> file = DataFile::parse(entry.name);
+  if (entry.is_folder || !file) {
+    return !entry.is_folder && !is_hidden(entry.name);
+  }
+  if (timeline.commits().empty() || file->time > timeline.commits().back().time ||
+      timeline.is_committed(file->time)) {
+    return false;
+  }
+  if (timeline.find_write(file->time) != nullptr) {
+    // In layout 1 a completed deltacommit may append to a log that bears a pending time.
+    return file->is_log && history_->table().config().timeline_layout == 1;
+  }
+  if (oldest_stray_.empty() || file->time < oldest_stray_) {
+    oldest_stray_ = file->time;
+  }
+  return true;
+}
+
+bool Liveness::is_live_by_write_stats(const std::string& partition,
+                                      std::span<const Entry> entries) {
+  const std::vector<Instant>& commits = history_->timeline().commits();
+  const Names replaced = replaced_by(commits, partition);
+  Names listed;
+  for (const Instant& commit : commits) {
+    for (const WrittenFile& file : history_->effect(commit, partition, Detail::all).written) {
+      if (!replaced.contains(file.file_id) &&
+          std::ranges::binary_search(entries, file.name, {}, &Entry::name)) {
+        return true;
+      }
+      listed.insert(file.name);
+    }
+  }
+  // Another tool's file bears no time, and its file id is its name. Once its commit is archived
+  // nothing speaks for it, and an empty partition is a smaller harm than a lost one.
+  const auto may_be_archived = [&](const Entry& entry) {
+    return !entry.is_folder && !is_hidden(entry.name) && has_base_file_extension(entry.name) &&
+           !DataFile::parse(entry.name) && !listed.contains(entry.name) &&
+           !replaced.contains(entry.name);
+  };
+  return !partition.starts_with("_delta_log") && std::ranges::any_of(entries, may_be_archived) &&
+         has_archived_foreign_files();
+}
+
+bool Liveness::has_archived_foreign_files() {
+  if (!has_archived_foreign_files_) {
+    const Table& table = history_->table();
+    const auto archive = table.storage().list(table.config().archive_folder, Listing::names);
+    has_archived_foreign_files_ =
+        archive && !archive->empty() &&
+        std::ranges::any_of(history_->timeline().commits(), [&](const Instant& commit) {
+          return names_foreign_file(history_->details(commit, Detail::all));
+        });
+  }
+  return *has_archived_foreign_files_;
+}
+
+bool Liveness::explains_absence(const std::string& partition) {
+  std::vector<const WrittenFile*> written;
+  Names replaced;
+  Names deleted;
+  bool shrank = false;
+  for (const Instant& instant : history_->timeline().instants()) {
+    if (!instant.is_completed() || instant.action == Action::savepoint ||
+        instant.action == Action::indexing) {
+      continue;
+    }
+    const PartitionEffect& effect = history_->effect(instant, partition, Detail::all);
+    shrank |= effect.shrinks();
+    replaced.insert(effect.replaced.begin(), effect.replaced.end());
+    deleted.insert(effect.deleted.begin(), effect.deleted.end());
+    if (effect.folder_deleted) {
+      written.clear();
+    }
+    for (const WrittenFile& file : effect.written) {
+      written.push_back(&file);
+    }
+  }
+  // A file that the timeline still counts on was removed by someone else.
+  return shrank && std::ranges::all_of(written, [&](const WrittenFile* file) {
+           return replaced.contains(file->file_id) || deleted.contains(file->name);
+         });
+}
+
+}  // namespace metasync::lake

@@ -1,0 +1,59 @@
+#include "src/schema_source.h"
+
+#include <ranges>
+
+#include "metasync/module.h"
+#include "src/data_file.h"
+
+namespace metasync::lake {
+namespace {
+
+/// A table service records the schema of when it was planned, which a later write may have changed.
+bool is_table_service(std::string_view operation) {
+  return operation == "CLUSTER" || operation == "COMPACT" || operation == "LOG_COMPACT" ||
+         operation == "INDEX";
+}
+
+}  // namespace
+
+Schema recorded_schema(History& history) {
+  for (const bool from_service : {false, true}) {
+    for (const Instant& commit : std::views::reverse(history.timeline().commits())) {
+      const InstantDetails& details = history.details(commit, Detail::without_writes);
+      if (is_table_service(details.operation) != from_service) {
+        continue;
+      }
+      if (Schema schema = parse_avro_schema(details.schema, history.describe(commit));
+          !schema.empty()) {
+        return schema;
+      }
+    }
+  }
+  const Table& table = history.table();
+  return parse_avro_schema(table.config().create_schema,
+                           table.describe(".hoodie/hoodie.properties"));
+}
+
+Schema footer_schema(const History& history, const std::string& partition) {
+  const Table& table = history.table();
+  const std::vector<Entry> entries =
+      table.storage().list(partition, Listing::detailed).value_or(std::vector<Entry>());
+  const Entry* newest = nullptr;
+  std::string_view newest_time;
+  for (const Entry& entry : entries) {
+    const std::optional<DataFile> file = DataFile::parse(entry.name);
+    if (file && entry.name.ends_with(".parquet") && file->time > newest_time &&
+        history.timeline().is_committed(file->time)) {
+      newest = &entry;
+      newest_time = file->time;
+    }
+  }
+  Schema schema;
+  if (newest != nullptr) {
+    module_function<ReadParquetSchema>("arrow", "metasync_read_parquet_schema")(
+        table, join_path(partition, newest->name), newest->size, schema);
+  }
+  return schema;
+}
+
+}  // namespace metasync::lake

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "metasync/lake/schema.h"
+#include "src/history.h"
+
+namespace metasync::lake {
+
+/// From the latest commit that has a schema, else the create schema. Empty if neither has one.
+[[nodiscard]] Schema recorded_schema(History& history);
+
+/// From the footer of the newest committed Parquet file in `partition`. Empty if there is none.
+[[nodiscard]] Schema footer_schema(const History& history, const std::string& partition);
+
+/// What the `arrow` module offers as `metasync_read_parquet_schema`.
+using ReadParquetSchema = void(const Table& table, const std::string& path, std::uint64_t size,
+                               Schema& schema);
+
+}  // namespace metasync::lake

@@ -1,0 +1,178 @@
+#include "metasync/lake/snapshot.h"
+
+#include <algorithm>
+#include <format>
+#include <map>
+#include <ranges>
+
+#include "metasync/errors.h"
+#include "metasync/lake/limits.h"
+#include "src/history.h"
+#include "src/liveness.h"
+#include "src/schema_source.h"
+
+namespace metasync::lake {
+namespace {
+
+constexpr std::string_view kMetaFolder = ".hoodie";
+
+/// An upgrade or downgrade moves the instants before it changes the table's version. Half a
+/// timeline would make live partitions look dead.
+void require_one_layout(const Table& table) {
+  const std::string_view other =
+      table.config().timeline_layout == 1 ? ".hoodie/timeline" : ".hoodie";
+  const auto entries = table.storage().list(other, Listing::names);
+  if (entries && other != table.config().timeline_folder &&
+      !Timeline(*entries, table.describe(other)).commits().empty()) {
+    throw LakeError(std::format(
+        "{:?} holds commits, but a table of version {} keeps them in {}. Let Hudi finish its "
+        "upgrade or downgrade of the table, then run again.",
+        table.describe(other), table.config().version, table.config().timeline_folder));
+  }
+}
+
+/// Empty if the folder has gone, as when the cleaner deletes it, or is another table.
+std::vector<Entry> list_partition(const Table& table, const std::string& partition) {
+  std::optional<std::vector<Entry>> entries = table.storage().list(partition, Listing::names);
+  if (partition.empty() && !entries) {
+    throw LakeError(std::format("{:?} vanished while it was being read. Check the storage.",
+                                table.location().text()));
+  }
+  if (!entries ||
+      (!partition.empty() && std::ranges::binary_search(*entries, kMetaFolder, {}, &Entry::name))) {
+    return {};
+  }
+  return *std::move(entries);
+}
+
+std::vector<std::string> walk(const Table& table, Liveness& liveness) {
+  std::vector<std::string> live;
+  // Depth first, so that a loop of links meets the limit before it multiplies.
+  for (std::vector<std::string> unvisited{""}; !unvisited.empty();) {
+    const std::string folder = std::move(unvisited.back());
+    unvisited.pop_back();
+    if (std::cmp_greater_equal(std::ranges::count(folder, '/'), kMaxNesting)) {
+      throw LakeError(std::format(
+          "{:?} is over {} folders deep, which is the limit. Look for a link that forms a loop.",
+          table.describe(folder), kMaxNesting));
+    }
+    const std::vector<Entry> entries = list_partition(table, folder);
+    for (const Entry& entry : entries) {
+      if (entry.is_folder && entry.name != kMetaFolder) {
+        unvisited.push_back(join_path(folder, entry.name));
+      }
+    }
+    if (liveness.is_live(folder, entries, {})) {
+      live.push_back(folder);
+    }
+  }
+  std::ranges::sort(live);
+  return live;
+}
+
+std::optional<std::string> last_written_partition(History& history) {
+  for (const Instant& commit : std::views::reverse(history.timeline().commits())) {
+    const std::string* greatest = nullptr;
+    for (const auto& [path, effect] : history.details(commit, Detail::all).partitions) {
+      if (!effect.written.empty() && (greatest == nullptr || path > *greatest)) {
+        greatest = &path;
+      }
+    }
+    if (greatest != nullptr) {
+      return *greatest;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+struct Snapshot::Impl {
+  explicit Impl(Table table) : history(std::move(table)), liveness(history) {}
+
+  History history;
+  Liveness liveness;
+  Schema schema;
+  std::optional<std::vector<std::string>> live;
+  std::map<std::string, bool> checked;
+};
+
+Snapshot::Snapshot(Table table) : impl_(std::make_unique<Impl>(std::move(table))) {}
+Snapshot::Snapshot(Snapshot&&) noexcept = default;
+Snapshot& Snapshot::operator=(Snapshot&&) noexcept = default;
+Snapshot::~Snapshot() = default;
+
+const Table& Snapshot::table() const { return impl_->history.table(); }
+
+const Timeline& Snapshot::timeline() const { return impl_->history.timeline(); }
+
+const Schema& Snapshot::schema() {
+  if (!impl_->schema.empty()) {
+    return impl_->schema;
+  }
+  Schema schema = recorded_schema(impl_->history);
+  if (const auto partition = schema.empty() ? any_partition() : std::nullopt) {
+    schema = footer_schema(impl_->history, *partition);
+  }
+  for (std::size_t i = 0; schema.empty() && i < live_partitions().size(); ++i) {
+    schema = footer_schema(impl_->history, live_partitions()[i]);
+  }
+  std::erase_if(schema, [](const Field& field) {
+    return std::ranges::contains(meta_fields(), field.name, &Field::name);
+  });
+  if (schema.empty()) {
+    throw LakeError(
+        std::format("{:?} has no schema: no commit records one, nor does hoodie.properties, and it "
+                    "has no Parquet file. Sync it after its first write.",
+                    table().location().text()));
+  }
+  return impl_->schema = std::move(schema);
+}
+
+const std::vector<std::string>& Snapshot::live_partitions() {
+  if (!impl_->live) {
+    require_one_layout(table());
+    impl_->live = walk(table(), impl_->liveness);
+  }
+  return *impl_->live;
+}
+
+TouchedPartitions Snapshot::touched_by(std::span<const Instant> instants) {
+  std::map<std::string_view, bool> shrank;
+  for (const Instant& instant : instants) {
+    for (const auto& [path, effect] : impl_->history.details(instant, Detail::all).partitions) {
+      shrank[path] |= effect.shrinks();
+    }
+  }
+  TouchedPartitions touched;
+  for (const auto& [path, shrunk] : shrank) {
+    (shrunk ? touched.shrunk : touched.grown).emplace_back(path);
+  }
+  return touched;
+}
+
+bool Snapshot::is_live(const std::string& partition, std::span<const Instant> unseen) {
+  if (impl_->live) {
+    return std::ranges::binary_search(*impl_->live, partition);
+  }
+  if (const auto found = impl_->checked.find(partition); found != impl_->checked.end()) {
+    return found->second;
+  }
+  const bool live = impl_->liveness.is_live(partition, list_partition(table(), partition), unseen);
+  return impl_->checked[partition] = live;
+}
+
+bool Snapshot::explains_absence(const std::string& partition) {
+  return impl_->liveness.explains_absence(partition);
+}
+
+std::optional<std::string> Snapshot::any_partition() {
+  if (std::optional<std::string> partition = last_written_partition(impl_->history)) {
+    return partition;
+  }
+  return live_partitions().empty() ? std::nullopt : std::optional(live_partitions().back());
+}
+
+const std::string& Snapshot::oldest_stray() const { return impl_->liveness.oldest_stray(); }
+
+}  // namespace metasync::lake

@@ -6,6 +6,7 @@ include(CTest)
 
 add_subdirectory(common)
 add_subdirectory(timeline-reader)
+add_subdirectory(thrift)
 add_subdirectory(metastore-clients)
 add_subdirectory(sync)
 if(BUILD_TESTING)

@@ -53,6 +53,11 @@ PartitionValues partition_values(std::string_view name) {
   return values;
 }
 
+PartitionValues stored_values(PartitionValues values) {
+  std::ranges::replace(values, std::string_view(), kDefaultPartition);
+  return values;
+}
+
 bool is_relative(std::string_view path) {
   const std::size_t slash = path.find('/');
   if (slash == std::string_view::npos) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "metasync/catalog/checks.h"
 #include "metasync/catalog/hive_type.h"
 #include "metasync/catalog/partitions.h"
 #include "metasync/errors.h"
@@ -22,33 +23,19 @@ TableName lowered(const TableName& name) {
   return {.database = text::lower(name.database), .table = text::lower(name.table)};
 }
 
-void check_length(const std::string& what, std::string_view value, std::size_t limit) {
-  if (value.size() > limit && text::utf16_length(value) > limit) {
-    throw CatalogRefusal(what + " is longer than " + std::to_string(limit) + " characters.");
-  }
-}
-
-void check_name(const std::string& name, std::size_t limit) {
-  check_length("A name", name, limit);
-  if (name.empty() || !std::ranges::all_of(
-                          name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; })) {
-    throw CatalogRefusal(name + " is not a valid object name.");
-  }
-}
-
-void admit_columns(std::vector<Column>& columns, std::size_t name_limit,
-                   std::size_t comment_limit) {
-  std::set<std::string_view> names;
+void admit_columns(std::vector<Column>& columns) {
   for (Column& column : columns) {
     column.name = text::lower(column.name);
-    check_length("A column's name", column.name, name_limit);
-    check_length("The comment of " + column.name, column.comment, comment_limit);
     if (!catalog::HiveType::parse(column.type)) {
       throw CatalogRefusal("Invalid column type: " + column.type);
     }
-    if (!names.insert(column.name).second) {
-      throw CatalogRefusal("Two columns are named " + column.name + ".");
-    }
+  }
+}
+
+void check_name(const std::string& name) {
+  if (name.empty() || !std::ranges::all_of(
+                          name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; })) {
+    throw CatalogRefusal(name + " is not a valid object name.");
   }
 }
 
@@ -72,7 +59,8 @@ bool MemoryCatalog::database_exists(const std::string& database) {
 }
 
 void MemoryCatalog::create_database(const std::string& database) {
-  check_name(database, options_.capabilities.limits.name);
+  catalog::check_database(database, options_.capabilities.limits);
+  check_name(database);
   databases_.insert(text::lower(database));
 }
 
@@ -82,21 +70,14 @@ std::optional<Table> MemoryCatalog::get_table(const TableName& name) {
 }
 
 Table MemoryCatalog::admit(const Table& table) const {
-  const catalog::Limits& limits = options_.capabilities.limits;
   Table kept = table;
   kept.name = lowered(table.name);
-  check_name(kept.name.table, limits.name);
+  check_name(kept.name.table);
   if (!databases_.contains(kept.name.database)) {
     throw CatalogRefusal("There is no database named " + kept.name.database + ".");
   }
-  admit_columns(kept.columns, limits.column_name, limits.comment);
-  admit_columns(kept.partition_keys, limits.name, limits.comment);
-  check_length("The location", kept.location, limits.location);
-  for (const catalog::Properties* properties : {&kept.parameters, &kept.serde_parameters}) {
-    for (const auto& [key, value] : *properties) {
-      check_length("A parameter's key", key, limits.parameter_key);
-    }
-  }
+  admit_columns(kept.columns);
+  admit_columns(kept.partition_keys);
   if (kept.type == "EXTERNAL_TABLE" || kept.type == "MANAGED_TABLE") {
     kept.type = parameter(kept, "EXTERNAL") == "TRUE" ? "EXTERNAL_TABLE" : "MANAGED_TABLE";
   }
@@ -105,6 +86,7 @@ Table MemoryCatalog::admit(const Table& table) const {
 }
 
 void MemoryCatalog::create_table(const Table& table) {
+  catalog::check_table(table, options_.capabilities.limits);
   Table kept = admit(table);
   if (!kept.location.empty()) {
     kept.location = Location(kept.location).qualified();
@@ -114,7 +96,7 @@ void MemoryCatalog::create_table(const Table& table) {
   }
 }
 
-void MemoryCatalog::check_alteration(const Table& stored, const Table& wanted) const {
+void MemoryCatalog::check_change(const Table& stored, const Table& wanted) const {
   if (wanted.name != stored.name) {
     if (!options_.capabilities.renames) {
       throw CatalogRefusal("This catalog can't rename a table.");
@@ -142,8 +124,9 @@ void MemoryCatalog::alter_table(const Table& before, const Table& after,
       parameter(stored.table, key) != parameter(before, key)) {
     throw CatalogConflict("The table has been modified: " + key + " has another value.");
   }
+  catalog::check_alteration(before, after, options_.capabilities.limits);
   Table kept = admit(after);
-  check_alteration(stored.table, kept);
+  check_change(stored.table, kept);
   if (options.cascade && options_.capabilities.cascades) {
     for (auto& [values, partition] : stored.partitions) {
       partition.columns = kept.columns;
@@ -173,10 +156,10 @@ std::vector<Partition> MemoryCatalog::get_partitions(const Table& table,
   const auto& stored = entry(table.name).partitions;
   std::vector<Partition> partitions;
   for (const PartitionValues& wanted : values) {
-    if (const auto found = stored.find(wanted); found != stored.end()) {
+    if (const auto found = stored.find(catalog::stored_values(wanted)); found != stored.end()) {
       const StoredPartition& partition = found->second;
       partitions.push_back(
-          {.values = wanted,
+          {.values = found->first,
            .path = catalog::partition_path(table, partition.location),
            .stale = catalog::is_stale(table, partition.columns, partition.formats)});
     }
@@ -185,32 +168,12 @@ std::vector<Partition> MemoryCatalog::get_partitions(const Table& table,
   return partitions;
 }
 
-void MemoryCatalog::check_batch(const Table& table, std::span<const Partition> partitions) const {
-  const catalog::Limits& limits = options_.capabilities.limits;
-  std::set<std::string> names;
-  for (const Partition& partition : partitions) {
-    if (partition.values.empty() || partition.values.size() != table.partition_keys.size()) {
-      throw CatalogRefusal("A partition's values don't fit the partition keys.");
-    }
-    for (const std::string& value : partition.values) {
-      check_length("A partition value", value, limits.partition_value);
-    }
-    const std::string name = catalog::partition_name(table.partition_keys, partition.values);
-    check_length("A partition's name", name, limits.partition_name);
-    check_length("A partition's location", catalog::partition_location(table, partition.path),
-                 limits.location);
-    if (!names.insert(name).second) {
-      throw CatalogRefusal("The batch has " + name + " twice.");
-    }
-  }
-}
-
 void MemoryCatalog::add_partitions(const Table& table, std::span<const Partition> partitions) {
   Entry& stored = entry(table.name);
-  check_batch(stored.table, partitions);
+  catalog::check_partitions(stored.table, partitions, options_.capabilities.limits);
   for (const Partition& partition : partitions) {
     stored.partitions.try_emplace(
-        partition.values,
+        catalog::stored_values(partition.values),
         StoredPartition{.location = catalog::partition_location(table, partition.path),
                         .columns = table.columns,
                         .formats = table.formats,
@@ -220,9 +183,9 @@ void MemoryCatalog::add_partitions(const Table& table, std::span<const Partition
 
 void MemoryCatalog::update_partitions(const Table& table, std::span<const Partition> partitions) {
   Entry& stored = entry(table.name);
-  check_batch(stored.table, partitions);
+  catalog::check_partitions(stored.table, partitions, options_.capabilities.limits);
   for (const Partition& partition : partitions) {
-    const auto found = stored.partitions.find(partition.values);
+    const auto found = stored.partitions.find(catalog::stored_values(partition.values));
     if (found == stored.partitions.end()) {
       continue;
     }
@@ -239,7 +202,7 @@ void MemoryCatalog::update_partitions(const Table& table, std::span<const Partit
 void MemoryCatalog::remove_partitions(const Table& table, std::span<const Partition> partitions) {
   Entry& stored = entry(table.name);
   for (const Partition& partition : partitions) {
-    stored.partitions.erase(partition.values);
+    stored.partitions.erase(catalog::stored_values(partition.values));
   }
 }
 

@@ -11,7 +11,7 @@ namespace metasync::test {
 
 struct MemoryOptions {
   catalog::Capabilities capabilities;
-  /// Honours AlterOptions::unless_changed, as Hive 2.3.10 and 4 do.
+  /// Honours AlterOptions::unless_changed, as the Thrift back end does.
   bool conditional_writes = true;
   /// Refuses incompatible column types, as a metastore with default settings does.
   bool checks_types = true;
@@ -69,9 +69,7 @@ class MemoryCatalog : public catalog::MetaSyncOperations {
  private:
   /// `table` as a metastore would keep it. Throws what a metastore would refuse.
   [[nodiscard]] catalog::Table admit(const catalog::Table& table) const;
-  void check_alteration(const catalog::Table& stored, const catalog::Table& wanted) const;
-  void check_batch(const catalog::Table& table,
-                   std::span<const catalog::Partition> partitions) const;
+  void check_change(const catalog::Table& stored, const catalog::Table& wanted) const;
 
   MemoryOptions options_;
   std::set<std::string> databases_{"default"};

@@ -24,6 +24,13 @@ struct Endpoint {
   /// Further rounds over the URIs after a failed one. The pause before each doubles.
   int retries = 3;
   std::chrono::milliseconds first_pause = std::chrono::milliseconds(200);
+
+  /// One of the catalogs that a metastore has from Hive 3 on. Empty means its default, "hive".
+  std::string catalog_name;
+  /// As the server's hive.metastore.thrift.framed.transport.enabled.
+  bool framed = false;
+  /// As the server's hive.metastore.thrift.compact.protocol.enabled.
+  bool compact = false;
 };
 
 /// The back end that `endpoint` asks for. It connects on first use.

@@ -15,6 +15,9 @@ namespace metasync::catalog {
 /// The values in such a name.
 [[nodiscard]] PartitionValues partition_values(std::string_view name);
 
+/// The values as a name gives them back: an empty one is kDefaultPartition.
+[[nodiscard]] PartitionValues stored_values(PartitionValues values);
+
 /// Whether a Partition::path is relative to its table, rather than a full location.
 [[nodiscard]] bool is_relative(std::string_view path);
 

@@ -1,0 +1,169 @@
+#include "hms/channel.h"
+
+#include <algorithm>
+#include <limits>
+#include <mutex>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <thrift/protocol/TBinaryProtocol.h>
+#include <thrift/protocol/TCompactProtocol.h>
+#include <thrift/transport/TBufferTransports.h>
+#include <thrift/transport/TSocket.h>
+
+namespace metasync::catalog::hms {
+namespace {
+
+namespace protocol = apache::thrift::protocol;
+namespace transport = apache::thrift::transport;
+using Clock = std::chrono::steady_clock;
+using protocol::TType;
+
+constexpr std::uint32_t kBufferBytes = 64U << 10U;
+constexpr std::chrono::seconds kLongestIdle{15};
+
+[[noreturn]] void throw_too_large() {
+  throw protocol::TProtocolException(protocol::TProtocolException::SIZE_LIMIT);
+}
+
+/// To a socket, 0 means no timeout.
+int socket_timeout(std::chrono::milliseconds time) {
+  return static_cast<int>(
+      std::clamp<std::int64_t>(time.count(), 1, std::numeric_limits<int>::max() / 1000));
+}
+
+/// Thrift's own limit on a message does not count buffered reads, so Socket keeps ours.
+std::shared_ptr<apache::thrift::TConfiguration> configuration() {
+  // A frame is held twice: as it came, and decoded.
+  return std::make_shared<apache::thrift::TConfiguration>(std::numeric_limits<int>::max(),
+                                                          static_cast<int>(kMaxReplyBytes / 2));
+}
+
+}  // namespace
+
+class Channel::Socket : public transport::TSocket {
+ public:
+  explicit Socket(const Address& address) : TSocket(address.host, address.port, configuration()) {}
+
+  void begin_call(std::chrono::milliseconds timeout) {
+    deadline_ = Clock::now() + timeout;
+    allowance_ = kMaxReplyBytes;
+    reply_start_.clear();
+  }
+
+  void charge(std::size_t bytes) {
+    if (bytes > allowance_) {
+      throw_too_large();
+    }
+    allowance_ -= bytes;
+  }
+
+  std::uint32_t read(std::uint8_t* buffer, std::uint32_t size) override {
+    constexpr std::size_t kKept = 16;
+    setRecvTimeout(time_left());
+    const std::uint32_t count = TSocket::read(buffer, size);
+    reply_start_.append(buffer, buffer + std::min<std::size_t>(count, kKept - reply_start_.size()));
+    last_heard_ = Clock::now();
+    charge(count);
+    return count;
+  }
+
+  std::uint32_t write_partial(const std::uint8_t* buffer, std::uint32_t size) override {
+    setSendTimeout(time_left());
+    return TSocket::write_partial(buffer, size);
+  }
+
+  [[nodiscard]] const std::string& reply_start() const { return reply_start_; }
+
+  [[nodiscard]] bool is_fresh() const {
+    // Between calls, anything to read is the end of the stream.
+    pollfd wanted{.fd = socket_, .events = POLLIN};
+    return Clock::now() - last_heard_ < kLongestIdle && ::poll(&wanted, 1, 0) == 0;
+  }
+
+ private:
+  [[nodiscard]] int time_left() const {
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline_ - Clock::now());
+    if (left.count() <= 0) {
+      throw transport::TTransportException(transport::TTransportException::TIMED_OUT);
+    }
+    return socket_timeout(left);
+  }
+
+  Clock::time_point deadline_;
+  Clock::time_point last_heard_ = Clock::now();
+  std::size_t allowance_ = 0;
+  std::string reply_start_;
+};
+
+namespace {
+
+/// Generated code makes room for a list's stated size before it reads one item, so that room is
+/// charged to the reply first.
+template <typename Protocol>
+class Bounded final : public Protocol {
+ public:
+  Bounded(const std::shared_ptr<transport::TTransport>& stream, Channel::Socket& socket)
+      : Protocol(stream), socket_(&socket) {
+    this->string_limit_ = kMaxStringBytes;
+  }
+
+  std::uint32_t readListBegin_virt(TType& item, std::uint32_t& size) override {
+    const std::uint32_t count = Protocol::readListBegin(item, size);
+    if (item == protocol::T_STRUCT && size > kMaxStructs) {
+      throw_too_large();
+    }
+    socket_->charge(size * (item == protocol::T_STRUCT ? kStructBytes : sizeof(std::string)));
+    return count;
+  }
+
+  std::uint32_t readMapBegin_virt(TType& key, TType& value, std::uint32_t& size) override {
+    const std::uint32_t count = Protocol::readMapBegin(key, value, size);
+    socket_->charge(size * kStructBytes);
+    return count;
+  }
+
+ private:
+  static constexpr std::size_t kStructBytes = 128;
+
+  Channel::Socket* socket_;
+};
+
+}  // namespace
+
+Channel::Channel(const Address& address, const Endpoint& endpoint)
+    : socket_(std::make_shared<Socket>(address)) {
+  static std::once_flag silenced;
+  std::call_once(silenced,
+                 [] { apache::thrift::GlobalOutput.setOutputFunction([](const char*) {}); });
+
+  socket_->setConnTimeout(socket_timeout(endpoint.connect_timeout));
+  socket_->setNoDelay(true);
+  socket_->setKeepAlive(true);
+  socket_->setLinger(false, 0);  // Or closing would reset, which the server logs as an error.
+  socket_->open();
+  ::fcntl(socket_->getSocketFD(), F_SETFD, FD_CLOEXEC);
+
+  std::shared_ptr<transport::TTransport> stream;
+  if (endpoint.framed) {
+    stream = std::make_shared<transport::TFramedTransport>(socket_, configuration());
+  } else {
+    stream =
+        std::make_shared<transport::TBufferedTransport>(socket_, kBufferBytes, configuration());
+  }
+  if (endpoint.compact) {
+    protocol_ = std::make_shared<Bounded<protocol::TCompactProtocol>>(stream, *socket_);
+  } else {
+    auto binary = std::make_shared<Bounded<protocol::TBinaryProtocol>>(stream, *socket_);
+    binary->setStrict(true, true);
+    protocol_ = std::move(binary);
+  }
+}
+
+void Channel::begin_call(std::chrono::milliseconds timeout) { socket_->begin_call(timeout); }
+
+const std::string& Channel::reply_start() const { return socket_->reply_start(); }
+
+bool Channel::is_fresh() const { return socket_->is_fresh(); }
+
+}  // namespace metasync::catalog::hms

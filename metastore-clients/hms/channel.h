@@ -1,0 +1,47 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include <thrift/protocol/TProtocol.h>
+
+#include "hms/address.h"
+#include "metasync/catalog/connect.h"
+
+namespace metasync::catalog::hms {
+
+/// A reply's bytes, with an allowance for the memory of each item in it.
+inline constexpr std::size_t kMaxReplyBytes = std::size_t{256} << 20U;
+inline constexpr int kMaxStringBytes = 32 << 20;
+/// In one list, such as a table's columns. A list of names is bounded by the reply's size alone.
+inline constexpr std::size_t kMaxStructs = 100'000;
+
+/// One Thrift connection, whose replies are bounded in time and size. Failures are Thrift's
+/// exceptions; past a limit, TProtocolException::SIZE_LIMIT. After one, it is fit only to be
+/// closed.
+class Channel {
+ public:
+  /// Connects.
+  Channel(const Address& address, const Endpoint& endpoint);
+
+  [[nodiscard]] const std::shared_ptr<apache::thrift::protocol::TProtocol>& protocol() const {
+    return protocol_;
+  }
+
+  /// The call that follows has this long in all, however slowly its bytes come.
+  void begin_call(std::chrono::milliseconds timeout);
+  /// The first bytes of the latest reply, which tell what kind of server it is.
+  [[nodiscard]] const std::string& reply_start() const;
+  /// False if the server has hung up, or so long has passed that a firewall may have.
+  [[nodiscard]] bool is_fresh() const;
+
+  class Socket;
+
+ private:
+  std::shared_ptr<Socket> socket_;
+  std::shared_ptr<apache::thrift::protocol::TProtocol> protocol_;
+};
+
+}  // namespace metasync::catalog::hms

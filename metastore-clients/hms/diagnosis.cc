@@ -1,0 +1,107 @@
+#include "hms/diagnosis.h"
+
+#include <format>
+
+#include <thrift/protocol/TProtocol.h>
+#include <thrift/transport/TTransportException.h>
+
+#include "hms/channel.h"
+
+namespace metasync::catalog::hms {
+namespace {
+
+using apache::thrift::protocol::TProtocolException;
+using apache::thrift::transport::TTransportException;
+
+constexpr std::string_view kCheckPort = "Check the port: a metastore's is usually 9083.";
+
+std::string in_seconds(std::chrono::milliseconds time) {
+  return std::format("{} s", std::chrono::duration<double>(time).count());
+}
+
+bool timed_out(const std::exception& error) {
+  const auto* failure = dynamic_cast<const TTransportException*>(&error);
+  return failure != nullptr && failure->getType() == TTransportException::TIMED_OUT;
+}
+
+bool too_large(const std::exception& error) {
+  const auto* failure = dynamic_cast<const TProtocolException*>(&error);
+  const std::string_view message = error.what();
+  return (failure != nullptr && failure->getType() == TProtocolException::SIZE_LIMIT) ||
+         message.contains("MaxMessageSize") || message.contains("oversized frame");
+}
+
+/// A SASL server's complaint is a status, BAD or ERROR, then the length of a short text.
+bool is_sasl(std::string_view reply) {
+  return reply.size() > 2 && (reply[0] == '\x03' || reply[0] == '\x04') && reply[1] == '\0' &&
+         reply[2] == '\0';
+}
+
+}  // namespace
+
+Fault connect_fault(const std::exception& error, std::chrono::milliseconds timeout) {
+  const std::string_view message = error.what();
+  if (message.contains("resolve")) {
+    return {.cause = "names a host that can't be found. Check --metastore-uris."};
+  }
+  std::string cause;
+  if (message.contains("refused")) {
+    cause = "refused the connection";
+  } else if (message.contains("timed out")) {
+    cause = "took no connection within " + in_seconds(timeout);
+  } else {
+    cause = std::format("can't be reached ({})", message);
+  }
+  return {.cause = cause + ". Check that the metastore is running at that host and port."};
+}
+
+Fault greeting_fault(const std::exception& error, std::string_view reply_start,
+                     std::chrono::milliseconds timeout) {
+  if (reply_start.empty()) {
+    return {.cause = timed_out(error)
+                         ? std::format("took the connection but gave no answer within {}. It is "
+                                       "stalled, or is no metastore. {}",
+                                       in_seconds(timeout), kCheckPort)
+                         : std::format("closed the connection without an answer. It is another "
+                                       "kind of server, such as PostgreSQL, or a metastore with "
+                                       "other Thrift settings (framed, compact, TLS). {}",
+                                       kCheckPort)};
+  }
+  if (reply_start.starts_with('\x80') || reply_start.starts_with('\x82') ||
+      (reply_start.starts_with('\0') &&
+       dynamic_cast<const TTransportException*>(&error) != nullptr)) {
+    return call_fault(error, timeout);
+  }
+  std::string cause;
+  if (is_sasl(reply_start)) {
+    cause =
+        "wants a SASL login. It is a metastore secured with Kerberos, which is not supported, or "
+        "HiveServer2.";
+  } else if (reply_start.starts_with("HTTP/") || reply_start.starts_with('<')) {
+    cause = "is an HTTP server, not a metastore's Thrift port.";
+  } else if (reply_start.starts_with("\x15\x03")) {
+    cause = "wants TLS, which is not supported for Thrift.";
+  } else {
+    cause = std::format("is no metastore: its answer began {:?}.", reply_start);
+  }
+  return {.cause = std::format("{} {}", cause, kCheckPort), .lasting = true};
+}
+
+Fault call_fault(const std::exception& error, std::chrono::milliseconds timeout) {
+  if (timed_out(error)) {
+    return {.cause = std::format("gave no answer within {}.", in_seconds(timeout))};
+  }
+  if (too_large(error)) {
+    return {.cause = std::format("sent a reply past our limits: {} MiB in all, {} MiB in one "
+                                 "string, {} records in one list.",
+                                 kMaxReplyBytes >> 20U, kMaxStringBytes >> 20, kMaxStructs),
+            .lasting = true};
+  }
+  if (dynamic_cast<const TTransportException*>(&error) != nullptr) {
+    return {.cause = "closed the connection."};
+  }
+  return {.cause = std::format("sent a reply that makes no sense ({}).", error.what()),
+          .lasting = true};
+}
+
+}  // namespace metasync::catalog::hms

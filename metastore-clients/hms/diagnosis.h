@@ -1,0 +1,25 @@
+#pragma once
+
+#include <chrono>
+#include <exception>
+#include <string>
+#include <string_view>
+
+/// Puts Thrift's failures in words. Each text follows a server's URI: "... refused the connection."
+namespace metasync::catalog::hms {
+
+/// Why one server could not be used.
+struct Fault {
+  std::string cause;
+  bool lasting = false;  // It is no use to try this server again.
+};
+
+[[nodiscard]] Fault connect_fault(const std::exception& error, std::chrono::milliseconds timeout);
+
+/// For the first call on a connection, where the server may be no metastore at all.
+[[nodiscard]] Fault greeting_fault(const std::exception& error, std::string_view reply_start,
+                                   std::chrono::milliseconds timeout);
+
+[[nodiscard]] Fault call_fault(const std::exception& error, std::chrono::milliseconds timeout);
+
+}  // namespace metasync::catalog::hms

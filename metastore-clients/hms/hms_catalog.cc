@@ -1,0 +1,366 @@
+#include "hms/hms_catalog.h"
+
+#include <algorithm>
+#include <array>
+#include <format>
+
+#include "Metastore.h"
+#include "hms/records.h"
+#include "hms/session.h"
+#include "metasync/catalog/checks.h"
+#include "metasync/catalog/partitions.h"
+#include "metasync/errors.h"
+
+namespace metasync::catalog::hms {
+namespace {
+
+using Kind = Rejection::Kind;
+
+/// Failures of the server's file system, which it meets before it commits.
+constexpr auto kStorageFailures = std::to_array<std::string_view>(
+    {"ClassNotFoundException", "No FileSystem for scheme", "AccessControlException",
+     "is not a directory or unable to create one", "Unable to create database"});
+
+std::string task_on(std::string_view action, const TableName& name) {
+  return std::format("{} the table {:?}", action, name.text());
+}
+
+[[noreturn]] void fail_read(std::string_view task, const Rejection& rejection) {
+  throw CatalogError(std::format("Can't {}: the metastore said {}.", task, rejection.quoted()));
+}
+
+[[noreturn]] void fail_write(std::string_view task, const Rejection& rejection) {
+  const std::string said =
+      std::format("Can't {}: the metastore said {}.", task, rejection.quoted());
+  if (rejection.kind == Kind::exists ||
+      rejection.message.contains("The table has been modified")) {
+    throw CatalogConflict(said);
+  }
+  if (rejection.kind != Kind::failed) {
+    throw CatalogRefusal(said);
+  }
+  if (std::ranges::any_of(kStorageFailures, [&](std::string_view sign) {
+        return rejection.message.contains(sign);
+      })) {
+    throw CatalogError(said + " The metastore itself needs access to the location.");
+  }
+  // A listener fails after the commit, and a commit whose reply the server lost may have held.
+  throw OutcomeUnknown(said + " The change may have been made.");
+}
+
+/// Or the server would list the files and overwrite the statistics that it has.
+wire::hms::Context keep_statistics() {
+  wire::hms::Context context;
+  context.properties["DO_NOT_UPDATE_STATS"] = "true";
+  return context;
+}
+
+std::optional<std::string> parameter(const Table& table, const std::string& key) {
+  const auto found = table.parameters.find(key);
+  return found == table.parameters.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<std::string> names_of(const Table& table, std::span<const Partition> partitions) {
+  std::vector<std::string> names;
+  for (const Partition& partition : partitions) {
+    names.push_back(partition_name(table.partition_keys, partition.values));
+  }
+  return names;
+}
+
+/// Splits a batch that, for a wide table, is too large for one call.
+void write_in_pieces(const Table& table, std::span<const Partition> partitions,
+                     const std::function<void(std::span<const Partition>)>& write) {
+  check_partitions(table, partitions, {});
+  const std::size_t size = partitions_per_call(table);
+  for (std::size_t done = 0; done < partitions.size(); done += size) {
+    try {
+      write(partitions.subspan(done, std::min(size, partitions.size() - done)));
+    } catch (const CatalogError& error) {
+      if (done == 0) {
+        throw;
+      }
+      throw OutcomeUnknown(std::format("{} The first {} were written.", error.what(), done));
+    }
+  }
+}
+
+class HmsCatalog final : public MetaSyncOperations {
+ public:
+  HmsCatalog(std::vector<Address> addresses, const Endpoint& endpoint)
+      : session_(std::move(addresses), endpoint) {}
+
+  [[nodiscard]] Capabilities capabilities() const override { return {}; }
+
+  bool database_exists(const std::string& database) override {
+    const std::string task = std::format("read the database {:?}", database);
+    const std::string name = qualified(database);
+    wire::hms::Unread reply;
+    return found(task, session_.read(task, [&](Client& c) { c.get_database(reply, name); }));
+  }
+
+  void create_database(const std::string& database) override {
+    check_database(database, {});
+    const std::string task = std::format("create the database {:?}", database);
+    wire::hms::Database record;
+    record.name = database;
+    record.description = "automatically created by hoodie";
+    record.owner = session_.user();
+    set_catalog(record);
+    const auto rejection = session_.write(task, [&](Client& c) { c.create_database(record); });
+    // When two create it at once, the loser gets an error from the metastore's database.
+    if (rejection && rejection->kind != Kind::exists && !database_exists(database)) {
+      fail_write(task, *rejection);
+    }
+  }
+
+  std::optional<Table> get_table(const TableName& name) override {
+    const std::string task = task_on("read", name);
+    const auto request = request_on<wire::hms::TableRequest>(name);
+    wire::hms::TableReply reply;
+    const auto rejection = session_.read(task, [&](Client& c) {
+      reply = {};
+      c.get_table_req(reply, request);
+    });
+    return found(task, rejection) ? std::optional(to_table(std::move(reply.table))) : std::nullopt;
+  }
+
+  void create_table(const Table& table) override {
+    check_table(table, {});
+    const std::string task = task_on("create", table.name);
+    wire::hms::Table record = to_record(table, {});
+    if (table.owner.empty()) {
+      record.__set_owner(session_.user());
+    }
+    set_catalog(record);
+    if (const auto rejection = session_.write(task, [&](Client& c) { c.create_table(record); })) {
+      fail_write(task, *rejection);
+    }
+  }
+
+  void alter_table(const Table& before, const Table& after, const AlterOptions& options) override {
+    check_alteration(before, after, {});
+    const std::string task = task_on("alter", before.name);
+    wire::hms::Context context = keep_statistics();
+    if (!options.unless_changed.empty()) {
+      add_condition(context, before, after, options.unless_changed);
+    }
+    const wire::hms::Table record = to_record(after, before);
+    const std::string database = qualified(before.name.database);
+    const auto rejection = session_.write(task, [&](Client& c) {
+      c.alter_table_with_environment_context(database, before.name.table, record, context);
+    });
+    if (rejection && rejection->kind == Kind::invalid && after.name != before.name &&
+        table_exists(after.name)) {
+      fail_write(task, {.kind = Kind::exists, .message = rejection->message});
+    }
+    settle_write(task, before.name, rejection);
+  }
+
+  void drop_table(const TableName& name) override {
+    const std::string task = task_on("drop", name);
+    const std::string database = qualified(name.database);
+    const auto rejection = session_.write(
+        task, [&](Client& c) { c.drop_table(database, name.table, /*delete_data=*/false); });
+    if (rejection && rejection->kind != Kind::missing) {
+      fail_write(task, *rejection);
+    }
+  }
+
+  std::vector<PartitionValues> list_partitions(const Table& table) override {
+    const std::string task = task_on("list the partitions of", table.name);
+    const std::string database = qualified(table.name.database);
+    std::vector<std::string> names;
+    settle_read(task, table.name, session_.read(task, [&](Client& c) {
+      c.get_partition_names(names, database, table.name.table, -1);
+    }));
+    if (names.empty()) {
+      // The server says this of a table that has gone, too.
+      std::ignore = require_table(table.name);
+    }
+    std::vector<PartitionValues> values;
+    values.reserve(names.size());
+    for (std::string& name : names) {
+      values.push_back(partition_values(std::exchange(name, {})));
+    }
+    return values;
+  }
+
+  std::vector<Partition> get_partitions(const Table& table,
+                                        std::span<const PartitionValues> values) override {
+    const std::size_t size = partitions_per_call(table);
+    std::vector<Partition> partitions;
+    std::vector<std::string> names;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      names.push_back(partition_name(table.partition_keys, values[i]));
+      if (names.size() == size || i + 1 == values.size()) {
+        for (const auto& record : fetch(table.name, std::exchange(names, {}))) {
+          partitions.push_back(to_partition(table, record));
+        }
+      }
+    }
+    return partitions;
+  }
+
+  void add_partitions(const Table& table, std::span<const Partition> partitions) override {
+    const std::string task = task_on("add partitions to", table.name);
+    wire::hms::Partition model;
+    model.__set_database(table.name.database);
+    model.__set_table(table.name.table);
+    model.__set_storage(to_record(table, table).storage);
+    write_in_pieces(table, partitions, [&](std::span<const Partition> piece) {
+      auto request = request_on<wire::hms::AddRequest>(table.name);
+      set_catalog(model);
+      request.partitions.reserve(piece.size());
+      for (const Partition& partition : piece) {
+        wire::hms::Partition& record = request.partitions.emplace_back(model);
+        record.__set_values(stored_values(partition.values));
+        record.storage.__set_location(partition_location(table, partition.path));
+      }
+      wire::hms::Unread reply;
+      settle_write(task, table.name,
+                   session_.write(task, [&](Client& c) { c.add_partitions_req(reply, request); }));
+    });
+  }
+
+  void update_partitions(const Table& table, std::span<const Partition> partitions) override {
+    write_in_pieces(table, partitions, [&](auto piece) { update_piece(table, piece); });
+  }
+
+  void remove_partitions(const Table& table, std::span<const Partition> partitions) override {
+    if (partitions.empty()) {
+      return;
+    }
+    const std::string task = task_on("drop partitions of", table.name);
+    auto request = request_on<wire::hms::DropRequest>(table.name);
+    request.partitions.names = names_of(table, partitions);
+    wire::hms::Unread reply;
+    auto rejection =
+        session_.write(task, [&](Client& c) { c.drop_partitions_req(reply, request); });
+    settle_write(task, table.name, rejection);
+  }
+
+ private:
+  std::string qualified(const std::string& database) {
+    const std::string& catalog = session_.catalog();
+    return catalog.empty() ? database : "@" + catalog + "#" + database;
+  }
+
+  template <typename Record>
+  void set_catalog(Record& record) {
+    if (const std::string& catalog = session_.catalog(); !catalog.empty()) {
+      record.__set_catalog(catalog);
+    }
+  }
+
+  template <typename Request>
+  Request request_on(const TableName& name) {
+    Request request;
+    request.database = name.database;
+    request.table = name.table;
+    set_catalog(request);
+    return request;
+  }
+
+  static bool found(std::string_view task, const std::optional<Rejection>& rejection) {
+    if (rejection && rejection->kind != Kind::missing) {
+      fail_read(task, *rejection);
+    }
+    return !rejection;
+  }
+
+  // Each version and call has its own way to say that the table has gone, so these two look.
+
+  void settle_read(std::string_view task, const TableName& name,
+                   const std::optional<Rejection>& rejection) {
+    if (rejection) {
+      std::ignore = require_table(name);
+      fail_read(task, *rejection);
+    }
+  }
+
+  void settle_write(std::string_view task, const TableName& name,
+                    const std::optional<Rejection>& rejection) {
+    if (!rejection) {
+      return;
+    }
+    bool gone = false;
+    try {
+      gone = !table_exists(name);
+    } catch (const CatalogError&) {
+      fail_write(task, *rejection);
+    }
+    if (gone) {
+      throw CatalogConflict(std::format("Can't {}: it has gone.", task));
+    }
+    fail_write(task, *rejection);
+  }
+
+  /// Hive 2.3.10 and 4 check the condition as they write, if the parameter has an old and a new
+  /// value. No call tells a server that does from one that doesn't, so it is also checked here.
+  void add_condition(wire::hms::Context& context, const Table& before, const Table& after,
+                     const std::string& key) {
+    const std::optional<std::string> expected = parameter(before, key);
+    if (parameter(require_table(before.name), key) != expected) {
+      throw CatalogConflict(std::format("Can't {}: someone has changed its parameter {:?}.",
+                                        task_on("alter", before.name), key));
+    }
+    if (expected && after.parameters.contains(key)) {
+      context.properties["expected_parameter_key"] = key;
+      context.properties["expected_parameter_value"] = *expected;
+    }
+  }
+
+  std::vector<wire::hms::Partition> fetch(const TableName& name,
+                                          const std::vector<std::string>& names) {
+    const std::string task = task_on("read partitions of", name);
+    const std::string database = qualified(name.database);
+    std::vector<wire::hms::Partition> records;
+    settle_read(task, name, session_.read(task, [&](Client& c) {
+      c.get_partitions_by_names(records, database, name.table, names);
+    }));
+    return records;
+  }
+
+  void update_piece(const Table& table, std::span<const Partition> partitions) {
+    const std::vector<std::string> names = names_of(table, partitions);
+    std::map<std::string_view, std::string_view> paths;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      paths[names[i]] = partitions[i].path;
+    }
+    std::vector<wire::hms::Partition> records = fetch(table.name, names);
+    // A metastore on MySQL may ignore letter case, and so give one that was not asked for.
+    std::erase_if(records, [&](const wire::hms::Partition& record) {
+      return !paths.contains(partition_name(table.partition_keys, record.values));
+    });
+    if (records.empty()) {
+      return;
+    }
+    for (wire::hms::Partition& record : records) {
+      const std::string_view path = paths[partition_name(table.partition_keys, record.values)];
+      overlay(record.storage, table, partition_location(table, path));
+    }
+    const std::string task = task_on("update partitions of", table.name);
+    const std::string database = qualified(table.name.database);
+    const auto rejection = session_.write(task, [&](Client& c) {
+      c.alter_partitions_with_environment_context(database, table.name.table, records,
+                                                  keep_statistics());
+    });
+    if (rejection && rejection->kind == Kind::invalid &&
+        fetch(table.name, names).size() < records.size()) {
+      throw CatalogConflict(std::format("Can't {}: someone has just dropped one.", task));
+    }
+    settle_write(task, table.name, rejection);
+  }
+
+  Session session_;
+};
+
+}  // namespace
+
+std::unique_ptr<MetaSyncOperations> make_catalog(std::vector<Address> addresses,
+                                                 const Endpoint& endpoint) {
+  return std::make_unique<HmsCatalog>(std::move(addresses), endpoint);
+}
+
+}  // namespace metasync::catalog::hms

@@ -1,0 +1,209 @@
+#include "hms/session.h"
+
+#include <algorithm>
+#include <array>
+#include <format>
+#include <thread>
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include "Metastore.h"
+#include "hms/channel.h"
+#include "metasync/errors.h"
+#include "metasync/text.h"
+
+namespace metasync::catalog::hms {
+namespace {
+
+using apache::thrift::TApplicationException;
+using apache::thrift::TException;
+using Kind = Rejection::Kind;
+
+constexpr std::chrono::milliseconds kLongestPause = std::chrono::seconds(30);
+
+std::string login_name() {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> buffer{};
+  ::getpwuid_r(::geteuid(), &entry, buffer.data(), buffer.size(), &found);
+  // In a container, the user may have no name.
+  return found != nullptr ? found->pw_name : "metasync";
+}
+
+/// Makes the call. An unknown method and a broken connection are thrown; the rest is returned.
+std::optional<Rejection> answer(Channel& channel, std::chrono::milliseconds timeout,
+                                const Session::Call& call) {
+  try {
+    channel.begin_call(timeout);
+    Client client(channel.protocol());
+    call(client);
+    return std::nullopt;
+  } catch (const wire::hms::Exists& error) {
+    return Rejection{.kind = Kind::exists, .message = error.message};
+  } catch (const wire::hms::Missing& error) {
+    return Rejection{.kind = Kind::missing, .message = error.message};
+  } catch (const wire::hms::Invalid& error) {
+    return Rejection{.kind = Kind::invalid, .message = error.message};
+  } catch (const wire::hms::Failed& error) {
+    return Rejection{.kind = Kind::failed, .message = error.message};
+  } catch (const TApplicationException& error) {
+    if (error.getType() == TApplicationException::UNKNOWN_METHOD) {
+      throw;
+    }
+    return Rejection{.kind = Kind::failed, .message = error.what()};
+  }
+}
+
+/// Makes a call that a server may lack. False if it does.
+bool offered(const std::function<void()>& call) {
+  try {
+    call();
+    return true;
+  } catch (const TApplicationException& error) {
+    if (error.getType() != TApplicationException::UNKNOWN_METHOD) {
+      throw;
+    }
+    return false;
+  }
+}
+
+/// Whether the server's own database failed it, which another server or a later try may escape.
+bool is_passing(const Rejection& rejection) {
+  return rejection.message.contains("JDODataStoreException") ||
+         rejection.message.contains("JDOFatalDataStoreException");
+}
+
+}  // namespace
+
+std::string Rejection::quoted() const {
+  constexpr std::size_t kShown = 500;
+  const std::string_view shown = text::utf16_prefix(message, kShown);
+  return std::format("{:?}{}", shown, shown == message ? "" : "...");
+}
+
+Session::Session(std::vector<Address> addresses, Endpoint endpoint)
+    : addresses_(std::move(addresses)), endpoint_(std::move(endpoint)) {
+  if (endpoint_.hadoop_user.empty()) {
+    endpoint_.hadoop_user = login_name();
+  }
+}
+
+Session::~Session() = default;
+
+std::optional<Rejection> Session::read(std::string_view task, const Call& call) {
+  return run({.task = task, .call = &call});
+}
+
+std::optional<Rejection> Session::write(std::string_view task, const Call& call) {
+  return run({.task = task, .call = &call, .write = true});
+}
+
+// Hive 2.3 would pass over a catalog's name and answer from its only one, so it is asked first.
+const std::string& Session::catalog() {
+  if (catalog_) {
+    return *catalog_;
+  }
+  wire::hms::CatalogRequest request;
+  request.name = text::lower(text::trim(endpoint_.catalog_name));
+  if (request.name.empty()) {
+    return catalog_.emplace();
+  }
+  bool has_catalogs = true;
+  const auto rejection = read("find the catalog", [&](Client& client) {
+    wire::hms::Unread reply;
+    has_catalogs = offered([&] { client.get_catalog(reply, request); });
+  });
+  if (rejection || (!has_catalogs && request.name != "hive")) {
+    throw CatalogError(std::format(
+        "The metastore at {} gives no catalog named {:?}: {}. Check the name, or leave it out.",
+        addresses_[current_].text(), request.name,
+        rejection ? "it said " + rejection->quoted() : "catalogs came with Hive 3"));
+  }
+  return catalog_.emplace(has_catalogs ? request.name : "");
+}
+
+std::optional<Fault> Session::open() {
+  channel_.reset();
+  try {
+    channel_ = std::make_unique<Channel>(addresses_[current_], endpoint_);
+  } catch (const TException& error) {
+    return connect_fault(error, endpoint_.connect_timeout);
+  }
+  try {
+    // Hive's own client also goes on if the server has no use for this.
+    answer(*channel_, endpoint_.connect_timeout, [&](Client& client) {
+      std::vector<std::string> reply;
+      offered([&] { client.set_ugi(reply, user(), {}); });
+    });
+  } catch (const TException& error) {
+    return greeting_fault(error, channel_->reply_start(), endpoint_.connect_timeout);
+  }
+  return std::nullopt;
+}
+
+std::optional<Fault> Session::attempt(const Request& request, std::optional<Rejection>& rejection) {
+  if (!channel_ || !channel_->is_fresh()) {
+    if (auto fault = open()) {
+      return fault;
+    }
+  }
+  try {
+    rejection = answer(*channel_, endpoint_.call_timeout, *request.call);
+  } catch (const TApplicationException& error) {
+    return Fault{.cause = std::format("is not a metastore of Hive 2.3 or later: it said {}. "
+                                      "HiveServer2 does that. Check the port.",
+                                      Rejection{.message = error.what()}.quoted()),
+                 .lasting = true};
+  } catch (const TException& error) {
+    const Fault fault = call_fault(error, endpoint_.call_timeout);
+    if (!request.write) {
+      return fault;
+    }
+    throw OutcomeUnknown(std::format("Asked to {}, {} {} The change may have been made.",
+                                     request.task, addresses_[current_].text(), fault.cause));
+  }
+  if (rejection && !request.write && is_passing(*rejection)) {
+    return Fault{.cause = std::format("can't use its database: {}.", rejection->quoted())};
+  }
+  return std::nullopt;
+}
+
+std::optional<Rejection> Session::run(const Request& request) {
+  std::vector<Fault> faults(addresses_.size());
+  const auto leave_server = [&] {
+    channel_.reset();
+    current_ = (current_ + 1) % addresses_.size();
+  };
+  auto pause = endpoint_.first_pause;
+  for (int round = 0;; ++round) {
+    for (std::size_t left = addresses_.size(); left > 0; --left, leave_server()) {
+      if (faults[current_].lasting) {
+        continue;
+      }
+      try {
+        std::optional<Rejection> rejection;
+        const std::optional<Fault> fault = attempt(request, rejection);
+        if (!fault) {
+          return rejection;
+        }
+        faults[current_] = *fault;
+      } catch (...) {
+        leave_server();  // A late reply must not be taken for the next call's.
+        throw;
+      }
+    }
+    if (round >= endpoint_.retries || std::ranges::all_of(faults, &Fault::lasting)) {
+      break;
+    }
+    std::this_thread::sleep_for(pause);
+    pause = std::min(pause * 2, kLongestPause);
+  }
+  std::string message = std::format("Can't {}:", request.task);
+  for (std::size_t i = 0; i < faults.size(); ++i) {
+    message += std::format(" {} {}", addresses_[i].text(), faults[i].cause);
+  }
+  throw CatalogUnavailable(message);
+}
+
+}  // namespace metasync::catalog::hms

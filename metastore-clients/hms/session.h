@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hms/address.h"
+#include "hms/diagnosis.h"
+#include "metasync/catalog/connect.h"
+
+namespace metasync::wire::hms {
+class MetastoreClient;
+}
+
+namespace metasync::catalog::hms {
+
+class Channel;
+using Client = wire::hms::MetastoreClient;
+
+/// An exception that the server sent. The kinds are those in metastore.thrift.
+struct Rejection {
+  enum class Kind { exists, missing, invalid, failed };
+
+  Kind kind = Kind::failed;
+  std::string message;
+
+  /// The message, cut short and quoted.
+  [[nodiscard]] std::string quoted() const;
+};
+
+/// Calls to a metastore over at most one connection, which is made on first use and made again,
+/// to the next server, when it fails. Throws CatalogUnavailable when no server is left to try.
+class Session {
+ public:
+  using Call = std::function<void(Client&)>;
+
+  Session(std::vector<Address> addresses, Endpoint endpoint);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
+  /// Makes the call, again if need be. `task` is for messages: "read the table t".
+  [[nodiscard]] std::optional<Rejection> read(std::string_view task, const Call& call);
+  /// Sends the call at most once. Throws OutcomeUnknown if no answer comes.
+  [[nodiscard]] std::optional<Rejection> write(std::string_view task, const Call& call);
+
+  /// The name to send with each call; empty for a server's default. May connect.
+  [[nodiscard]] const std::string& catalog();
+  [[nodiscard]] const std::string& user() const { return endpoint_.hadoop_user; }
+
+ private:
+  struct Request {
+    std::string_view task;
+    const Call* call = nullptr;
+    bool write = false;
+  };
+
+  std::optional<Rejection> run(const Request& request);
+  /// Each of these returns nullopt if the server answered.
+  std::optional<Fault> open();
+  std::optional<Fault> attempt(const Request& request, std::optional<Rejection>& rejection);
+
+  std::vector<Address> addresses_;
+  Endpoint endpoint_;
+  std::size_t current_ = 0;
+  std::unique_ptr<Channel> channel_;
+  std::optional<std::string> catalog_;
+};
+
+}  // namespace metasync::catalog::hms

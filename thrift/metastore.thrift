@@ -1,0 +1,188 @@
+// The Hive Metastore calls that we make. Each exists in Hive 2.3, 3.1 and 4, unless marked.
+//
+// Only method names, field ids and types are on the wire, so the other names are ours.
+// An alteration replaces a whole table or partition. These therefore list every field up to
+// Hive 4, all optional, so that what a server left out goes back left out.
+
+include "opaque.thrift"
+
+namespace cpp metasync.wire.hms
+
+typedef map<string, string> Parameters
+
+struct Column {
+  1: optional string name
+  2: optional string type
+  3: optional string comment
+}
+
+struct Serde {
+  1: optional string name
+  2: optional string library
+  3: optional Parameters parameters
+  4: optional string description
+  5: optional string serializer
+  6: optional string deserializer
+  7: optional i32 kind
+}
+
+struct Storage {
+  1: optional list<Column> columns
+  2: optional string location
+  3: optional string input_format
+  4: optional string output_format
+  5: optional bool compressed
+  6: optional i32 buckets
+  7: optional Serde serde
+  8: optional list<string> bucket_columns
+  9: optional list<opaque.Opaque> sort_columns
+  10: optional Parameters parameters
+  11: optional opaque.Opaque skew
+  12: optional bool in_subfolders
+}
+
+struct Table {
+  1: optional string name
+  2: optional string database
+  3: optional string owner
+  4: optional i32 created
+  5: optional i32 accessed
+  6: optional i32 retention
+  7: optional Storage storage
+  8: optional list<Column> partition_keys
+  9: optional Parameters parameters
+  10: optional string view_text
+  11: optional string expanded_view_text
+  12: optional string type
+  13: optional opaque.Opaque privileges
+  14: optional bool temporary
+  15: optional bool rewrites
+  16: optional opaque.Opaque view_sources
+  17: optional string catalog
+  18: optional i32 owner_type
+  19: optional i64 write_id
+  20: optional bool statistics_valid
+  21: optional opaque.Opaque statistics
+  22: optional i8 access
+  23: optional list<string> needed_to_read
+  24: optional list<string> needed_to_write
+  25: optional i64 id
+  26: optional opaque.Opaque files
+  27: optional opaque.Opaque dictionary
+  28: optional i64 transaction
+}
+
+struct Partition {
+  1: optional list<string> values
+  2: optional string database
+  3: optional string table
+  4: optional i32 created
+  5: optional i32 accessed
+  6: optional Storage storage
+  7: optional Parameters parameters
+  8: optional opaque.Opaque privileges
+  9: optional string catalog
+  10: optional i64 write_id
+  11: optional bool statistics_valid
+  12: optional opaque.Opaque statistics
+  13: optional opaque.Opaque files
+}
+
+struct Database {
+  1: string name
+  2: string description
+  6: string owner
+  7: i32 owner_type = 1  // A user.
+  8: optional string catalog
+}
+
+struct Context {
+  1: Parameters properties
+}
+
+struct CatalogRequest {
+  1: string name
+}
+
+struct Abilities {
+  1: list<i32> values = [2]  // Without this, Hive 3 won't show an insert-only table.
+}
+
+struct TableRequest {
+  1: string database
+  2: string table
+  3: Abilities abilities
+  4: optional string catalog
+}
+
+struct TableReply {
+  1: required Table table
+}
+
+struct AddRequest {
+  1: string database
+  2: string table
+  3: list<Partition> partitions
+  4: bool skip_existing = true
+  5: bool want_result = false
+  6: optional string catalog
+}
+
+struct PartitionNames {
+  1: list<string> names
+}
+
+struct DropRequest {
+  1: string database
+  2: string table
+  3: PartitionNames partitions
+  4: bool delete_data = false
+  5: bool skip_missing = true
+  8: bool want_result = false
+  9: optional string catalog
+}
+
+// A reply whose fields we don't need.
+struct Unread {}
+
+// Hive's AlreadyExistsException.
+exception Exists { 1: string message }
+// NoSuchObjectException.
+exception Missing { 1: string message }
+// InvalidObjectException and InvalidOperationException.
+exception Invalid { 1: string message }
+// MetaException: anything else, perhaps after the change was committed.
+exception Failed { 1: string message }
+
+// A `database` argument names another catalog's database as "@catalog#database".
+service Metastore {
+  list<string> set_ugi(1: string user, 2: list<string> groups) throws (1: Failed failed)
+
+  // From Hive 3.
+  Unread get_catalog(1: CatalogRequest request) throws (1: Missing missing, 2: Failed failed)
+
+  Unread get_database(1: string database) throws (1: Missing missing, 2: Failed failed)
+  void create_database(1: Database database)
+    throws (1: Exists exists, 2: Invalid invalid, 3: Failed failed)
+
+  TableReply get_table_req(1: TableRequest request) throws (1: Failed failed, 2: Missing missing)
+  void create_table(1: Table table)
+    throws (1: Exists exists, 2: Invalid invalid, 3: Failed failed, 4: Missing missing)
+  void alter_table_with_environment_context(
+    1: string database, 2: string table, 3: Table altered, 4: Context context)
+    throws (1: Invalid invalid, 2: Failed failed)
+  void drop_table(1: string database, 2: string table, 3: bool delete_data)
+    throws (1: Missing missing, 2: Failed failed)
+
+  // Hive 2.3 sends any failure as field 1, where later versions mean a missing table.
+  list<string> get_partition_names(1: string database, 2: string table, 3: i16 most)
+    throws (1: Missing missing, 2: Failed failed)
+  list<Partition> get_partitions_by_names(1: string database, 2: string table, 3: list<string> names)
+    throws (1: Failed failed, 2: Missing missing, 3: Invalid invalid)
+  Unread add_partitions_req(1: AddRequest request)
+    throws (1: Invalid invalid, 2: Exists exists, 3: Failed failed)
+  void alter_partitions_with_environment_context(
+    1: string database, 2: string table, 3: list<Partition> partitions, 4: Context context)
+    throws (1: Invalid invalid, 2: Failed failed)
+  Unread drop_partitions_req(1: DropRequest request) throws (1: Missing missing, 2: Failed failed)
+}

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "engine/planning/planner.h"
+#include "metasync/engine/sync.h"
+#include "metasync/errors.h"
+
+namespace metasync::engine {
+
+/// The catalog would not change a table's columns or keys in place. Nothing was changed.
+class ShapeRefused : public CatalogRefusal {
+ public:
+  using CatalogRefusal::CatalogRefusal;
+};
+
+/// What one run, over all its attempts, has done to one catalog table.
+struct RunRecord {
+  /// The id of its token. When a partition write may still land, it takes a new one, so that the
+  /// old token stays to its deadline.
+  std::string token;
+  bool has_written = false;
+};
+
+[[nodiscard]] std::string new_token_id();
+
+/// Carries out a plan that has no refusals: in bounded batches, the sync state last.
+void apply(const Decision& decision, const TableSettings& settings,
+           catalog::MetaSyncOperations& catalog, const Environment& environment, RunRecord& record);
+
+}  // namespace metasync::engine

@@ -1,0 +1,104 @@
+#include "engine/mapping/views.h"
+
+#include <format>
+
+#include "engine/mapping/spark_schema.h"
+#include "engine/sync_state.h"
+#include "metasync/digest.h"
+#include "metasync/errors.h"
+#include "metasync/text.h"
+
+namespace metasync::engine {
+namespace {
+
+catalog::TableName with_suffix(catalog::TableName name, std::string_view suffix) {
+  name.table += suffix;
+  return name;
+}
+
+std::string input_format(std::string_view format, bool real_time, bool pre_apache) {
+  const bool old_names = pre_apache && format == "Parquet";
+  return std::format(
+      "{}.hadoop.{}Hoodie{}{}InputFormat", old_names ? "com.uber.hoodie" : "org.apache.hudi",
+      real_time ? "realtime." : "", old_names ? "" : format, real_time ? "Realtime" : "");
+}
+
+catalog::Formats formats_of(const MappingSettings& settings, const lake::TableConfig& config,
+                            bool real_time) {
+  const std::string& format =
+      settings.base_file_format.empty() ? config.base_file_format : settings.base_file_format;
+  const std::string hive = "org.apache.hadoop.hive.ql.io.";
+  if (text::equal_ignoring_case(format, "ORC")) {
+    return {.input = hive + "orc.OrcInputFormat",
+            .output = hive + "orc.OrcOutputFormat",
+            .serde = hive + "orc.OrcSerde"};
+  }
+  for (const std::string_view known : {"Parquet", "HFile", "Lance"}) {
+    if (text::equal_ignoring_case(format, known)) {
+      return {.input = input_format(known, real_time, settings.pre_apache_input_format),
+              .output = hive + "parquet.MapredParquetOutputFormat",
+              .serde = hive + "parquet.serde.ParquetHiveSerDe"};
+    }
+  }
+  throw ConfigError(std::format(
+      "The base file format {:?} is unknown. Give --base-file-format as PARQUET, ORC, HFILE or "
+      "LANCE.",
+      format));
+}
+
+}  // namespace
+
+catalog::TableName base_name(const TableSettings& settings, const lake::TableConfig& config) {
+  const std::string& database = settings.database.empty() ? config.database : settings.database;
+  return {.database = database.empty() ? "default" : text::lower(database),
+          .table = text::lower(settings.table.empty() ? config.name : settings.table)};
+}
+
+std::vector<View> views_of(const TableSettings& settings, const lake::TableConfig& config) {
+  const catalog::TableName base = base_name(settings, config);
+  const bool merge_on_read = config.type == lake::TableType::merge_on_read;
+  const auto view = [&](std::string_view suffix, bool real_time) {
+    return View{.name = with_suffix(base, suffix),
+                .formats = formats_of(settings.mapping, config, real_time),
+                .read_optimized = merge_on_read && !real_time};
+  };
+  if (!merge_on_read || settings.strategy != Strategy::all) {
+    return {view("", merge_on_read && settings.strategy == Strategy::real_time)};
+  }
+  std::vector<View> views{view(settings.skip_ro_suffix ? "" : "_ro", false), view("_rt", true)};
+  if (!settings.skip_ro_suffix && settings.snapshot_with_table_name.value_or(true)) {
+    views.push_back(view("", true));
+  } else if (settings.snapshot_with_table_name.value_or(false)) {
+    views.front().warnings.push_back(
+        std::format("--skip-ro-suffix wins over hoodie.meta.sync.sync_snapshot_with_table_name: "
+                    "this is the read-optimised view, and {:?} is the real-time one.",
+                    views.back().name.table));
+  }
+  return views;
+}
+
+std::vector<catalog::TableName> possible_names(const catalog::TableName& base) {
+  return {with_suffix(base, "_ro"), with_suffix(base, "_rt"), base};
+}
+
+catalog::TableName staging_name(const catalog::TableName& name) {
+  constexpr std::size_t kKept = 100;  // The whole must fit the 128 characters of a name.
+  return {.database = name.database,
+          .table = std::format("{}_metasync_{}", name.table.substr(0, kKept),
+                               Digest().add(name.table).text())};
+}
+
+bool is_hudi_table(const catalog::Table& entry) {
+  if (entry.type.ends_with("VIEW")) {
+    return false;
+  }
+  const std::string provider = parameter(entry, kSparkProviderKey);
+  return entry.formats.input.contains("Hoodie") || text::lower(provider).ends_with("hudi") ||
+         entry.parameters.contains(kStateKey) || entry.parameters.contains(catalog::kLastCommitKey);
+}
+
+bool is_at(const catalog::Table& entry, const Location& location) {
+  return !entry.location.empty() && Location(entry.location).same_as(location);
+}
+
+}  // namespace metasync::engine

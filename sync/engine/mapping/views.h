@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "metasync/catalog/model.h"
+#include "metasync/engine/settings.h"
+#include "metasync/lake/table_config.h"
+#include "metasync/location.h"
+
+namespace metasync::engine {
+
+/// One catalog table of a Hudi table.
+struct View {
+  catalog::TableName name;
+  catalog::Formats formats;
+  bool read_optimized = false;  // Of a merge-on-read table.
+  std::vector<std::string> warnings;
+};
+
+/// The name that the views' names are made from.
+[[nodiscard]] catalog::TableName base_name(const TableSettings& settings,
+                                           const lake::TableConfig& config);
+
+/// In the order that they are synced. Throws ConfigError for an unknown base file format.
+[[nodiscard]] std::vector<View> views_of(const TableSettings& settings,
+                                         const lake::TableConfig& config);
+
+/// Every name that a view of this table can have, whatever its type and settings.
+[[nodiscard]] std::vector<catalog::TableName> possible_names(const catalog::TableName& base);
+
+/// Where a table's replacement is built before it takes the table's name.
+[[nodiscard]] catalog::TableName staging_name(const catalog::TableName& name);
+
+/// Whether an entry was made for a Hudi table, by us or by another tool.
+[[nodiscard]] bool is_hudi_table(const catalog::Table& entry);
+
+[[nodiscard]] bool is_at(const catalog::Table& entry, const Location& location);
+
+}  // namespace metasync::engine

@@ -1,0 +1,252 @@
+#include "engine/planning/columns.h"
+
+#include <algorithm>
+#include <format>
+#include <map>
+#include <set>
+
+#include "engine/planning/types.h"
+#include "metasync/engine/hive_types.h"
+#include "metasync/text.h"
+
+namespace metasync::engine {
+namespace {
+
+using catalog::Column;
+using catalog::HiveType;
+using Columns = std::vector<Column>;
+using enum ColumnChange::Kind;
+
+std::string names_of(const Columns& columns) {
+  std::vector<std::string> names;
+  for (const Column& column : columns) {
+    names.push_back(text::lower(column.name));
+  }
+  return text::join(names, ",");
+}
+
+std::map<std::string, const Column*> by_name(std::initializer_list<const Columns*> lists) {
+  std::map<std::string, const Column*> index;
+  for (const Columns* columns : lists) {
+    for (const Column& column : *columns) {
+      index.emplace(text::lower(column.name), &column);
+    }
+  }
+  return index;
+}
+
+/// The metastore compares types by position, so old columns keep their order and new ones follow.
+/// A column that looks renamed (same place, same type) stays in its place.
+Columns in_catalog_order(const Columns& before, const Columns& wanted) {
+  const auto old = by_name({&before});
+  auto unplaced = by_name({&wanted});
+  Columns ordered;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    auto found = unplaced.find(text::lower(before[i].name));
+    if (found == unplaced.end() && i < wanted.size() && !old.contains(wanted[i].name) &&
+        catalog::same_type(before[i].type, wanted[i].type)) {
+      found = unplaced.find(wanted[i].name);
+    }
+    if (found != unplaced.end()) {
+      ordered.push_back(*found->second);
+      unplaced.erase(found);
+    }
+  }
+  std::ranges::copy_if(wanted, std::back_inserter(ordered),
+                       [&](const Column& column) { return unplaced.contains(column.name); });
+  return ordered;
+}
+
+class ColumnPlanner {
+ public:
+  ColumnPlanner(const Content& content, const Observed& observed, const MappingSettings& settings,
+                bool anew)
+      : content_(content),
+        settings_(settings),
+        before_(observed.entry.value_or(catalog::Table())),
+        old_(by_name({&before_.columns, &before_.partition_keys})),
+        comment_limit_(observed.limits.comment),
+        in_place_(observed.entry && !anew) {
+    Columns all = before_.columns;
+    all.append_range(before_.partition_keys);
+    for (const std::size_t position : observed.state.owned.comments) {
+      if (position < all.size()) {
+        owned_.insert(text::lower(all[position].name));
+      }
+    }
+  }
+
+  ColumnPlan run() && {
+    plan_data_columns();
+    plan_keys();
+    list_changes();
+    return std::move(plan_);
+  }
+
+ private:
+  [[nodiscard]] const Column* old_column(const std::string& name) const {
+    const auto found = old_.find(text::lower(name));
+    return found == old_.end() ? nullptr : found->second;
+  }
+
+  [[nodiscard]] TypeChange type_change(const lake::Field& field) const {
+    HiveType wanted = to_hive_type(field, settings_.support_timestamp.value_or(false));
+    const Column* old = old_column(field.name);
+    if (old == nullptr) {
+      return {.type = text::lower(wanted.text())};
+    }
+    return change_type(old->type, std::move(wanted), !settings_.support_timestamp.has_value());
+  }
+
+  std::string comment_for(const lake::Field& field) {
+    const std::string name = text::lower(field.name);
+    if (!settings_.sync_comments || (field.comment.empty() && !owned_.contains(name))) {
+      const Column* old = old_column(name);
+      return old == nullptr ? "" : old->comment;
+    }
+    plan_.spark.managed_comments.insert(name);
+    if (field.comment.empty()) {
+      owned_.erase(name);
+      return "";
+    }
+    owned_.insert(name);
+    // No metastore's database stores a NUL.
+    const std::string_view whole = field.comment;
+    const std::string_view cut =
+        text::utf16_prefix(whole.substr(0, whole.find('\0')), comment_limit_);
+    if (const Column* old = old_column(name);
+        cut != whole && (old == nullptr || old->comment != cut)) {
+      plan_.warnings.push_back(std::format(
+          "The comment of column {:?} is cut to the {} characters that the catalog holds.", name,
+          text::utf16_length(cut)));
+    }
+    return std::string(cut);
+  }
+
+  void add_column(const lake::Field& field, const TypeChange& change, Columns& list) {
+    const Column* old = old_column(field.name);
+    if (in_place_ && old != nullptr && change.narrowed) {
+      plan_.obstacles.push_back(
+          std::format("Column {:?} is {:?} in the catalog and {:?} in the lake, which can't hold "
+                      "all its values",
+                      old->name, old->type, change.type));
+    }
+    for (const std::string& nested : change.removed_fields) {
+      plan_.warnings.push_back(std::format(
+          "Field {:?} of column {:?} is no longer in the lake's schema, and is removed.", nested,
+          text::lower(field.name)));
+    }
+    list.push_back(
+        {.name = text::lower(field.name), .type = change.type, .comment = comment_for(field)});
+    plan_.spark.columns.push_back(field);
+  }
+
+  void plan_data_columns() {
+    lake::Schema fields = settings_.omit_meta_fields ? lake::Schema() : lake::meta_fields();
+    fields.append_range(content_.schema);
+    for (const lake::Field& field : fields) {
+      if (std::ranges::none_of(content_.keys, [&](const DesiredKey& key) {
+            return text::equal_ignoring_case(key.name, field.name);
+          })) {
+        add_column(field, type_change(field), plan_.columns);
+      }
+    }
+    if (in_place_) {
+      plan_.columns = in_catalog_order(before_.columns, plan_.columns);
+    }
+  }
+
+  [[nodiscard]] bool holds_values(const std::string& type_text, std::size_t key) const {
+    const std::optional<HiveType> type = HiveType::parse(type_text);
+    const std::optional<std::string>& sample = content_.keys[key].sample;
+    return type && type->children.empty() && type->name != "binary" &&
+           (!sample || can_hold(*type, *sample)) &&
+           std::ranges::all_of(content_.partitions, [&](const catalog::Partition& partition) {
+             return can_hold(*type, partition.values[key]);
+           });
+  }
+
+  [[nodiscard]] TypeChange key_type(const lake::Field& field, std::size_t key) const {
+    // Avro has no word for these, and an incremental run can't tell why a key is a string.
+    // Newer metastores refuse any change to a key, so it stays while it serves.
+    if (const Column* old = old_column(field.name); in_place_ && old != nullptr) {
+      const std::string have = text::lower(old->type);
+      if ((have == "string" || have == "tinyint" || have == "smallint" || have.contains("char")) &&
+          holds_values(have, key)) {
+        return {.type = old->type};
+      }
+    }
+    const TypeChange change = type_change(field);
+    return holds_values(change.type, key) ? change : TypeChange{.type = "string"};
+  }
+
+  void plan_keys() {
+    for (std::size_t key = 0; key < content_.keys.size(); ++key) {
+      const auto found = std::ranges::find_if(content_.schema, [&](const lake::Field& field) {
+        return text::equal_ignoring_case(field.name, content_.keys[key].name);
+      });
+      lake::Field field =
+          found == content_.schema.end() ? lake::Field{.name = content_.keys[key].name} : *found;
+      const TypeChange change = key_type(field, key);
+      if (catalog::same_type(change.type, "string")) {
+        field.kind = lake::Kind::string;
+        field.children.clear();
+      }
+      add_column(field, change, plan_.keys);
+    }
+    plan_.spark.key_count = plan_.keys.size();
+    if (in_place_ && names_of(before_.partition_keys) != names_of(plan_.keys)) {
+      plan_.obstacles = {std::format(
+          "The partition keys are {:?} in the catalog and {:?} in the lake. If the catalog's are "
+          "right, name them with --partitioned-by",
+          names_of(before_.partition_keys), names_of(plan_.keys))};
+    }
+  }
+
+  void list_changes() {
+    Columns all = plan_.columns;
+    all.append_range(plan_.keys);
+    for (std::size_t position = 0; position < all.size(); ++position) {
+      const Column& column = all[position];
+      const Column* old = old_column(column.name);
+      if (old == nullptr) {
+        plan_.changes.push_back({.kind = added, .name = column.name, .after = column.type});
+      } else if (old->type != column.type) {
+        plan_.changes.push_back({retyped, column.name, old->type, column.type});
+      }
+      if (old != nullptr && old->comment != column.comment) {
+        plan_.changes.push_back({commented, column.name, old->comment, column.comment});
+      }
+      if (owned_.contains(column.name)) {
+        plan_.owned_comments.push_back(position);
+      }
+    }
+    const auto kept = by_name({&all});
+    for (const auto& [name, old] : old_) {
+      if (!kept.contains(name)) {
+        plan_.changes.push_back({.kind = removed, .name = name, .before = old->type});
+        plan_.warnings.push_back(std::format(
+            "Column {:?} is no longer in the lake's schema, and is removed from the catalog.",
+            name));
+      }
+    }
+  }
+
+  const Content& content_;
+  const MappingSettings& settings_;
+  catalog::Table before_;
+  std::map<std::string, const Column*> old_;
+  std::set<std::string> owned_;
+  std::size_t comment_limit_;
+  bool in_place_;
+  ColumnPlan plan_;
+};
+
+}  // namespace
+
+ColumnPlan plan_columns(const Content& content, const Observed& observed,
+                        const MappingSettings& settings, bool anew) {
+  return ColumnPlanner(content, observed, settings, anew).run();
+}
+
+}  // namespace metasync::engine

@@ -1,0 +1,149 @@
+#include "engine/planning/entry.h"
+
+#include <algorithm>
+#include <format>
+
+#include "engine/planning/columns.h"
+#include "metasync/catalog/hive_type.h"
+#include "metasync/catalog/partitions.h"
+#include "metasync/errors.h"
+#include "metasync/text.h"
+
+namespace metasync::engine {
+namespace {
+
+using catalog::Properties;
+using catalog::Table;
+
+constexpr const char* kExternalKey = "EXTERNAL";
+constexpr const char* kPurgeKey = "external.table.purge";
+constexpr const char* kPathKey = "path";
+constexpr const char* kReadOptimizedKey = "hoodie.query.as.ro.table";
+
+bool is_true(std::string_view value) { return text::to_boolean(value).value_or(false); }
+
+void merge(const Properties& changes, Properties& into) {
+  for (const auto& [key, value] : changes) {
+    into[key] = value;
+  }
+}
+
+/// A new entry, with what can be carried over from the one that it replaces.
+Table new_entry(const std::optional<Table>& old, const TableSettings& settings) {
+  Table entry{.owner = old && !old->owner.empty() ? old->owner : settings.owner};
+  if (old) {
+    entry.parameters = old->parameters;
+    entry.serde_parameters = old->serde_parameters;
+  }
+  for (const char* key : {kPurgeKey, "transient_lastDdlTime", "COLUMN_STATS_ACCURATE", "numFiles",
+                          "numRows", "rawDataSize", "totalSize"}) {
+    entry.parameters.erase(key);
+  }
+  entry.parameters[kExternalKey] = "TRUE";
+  return entry;
+}
+
+void put_serde_parameters(const Desired& desired, const MappingSettings& settings, bool owns_spark,
+                          Properties& parameters) {
+  if (!settings.spark_data_source && owns_spark) {
+    parameters.erase(kPathKey);
+    parameters.erase(kReadOptimizedKey);
+  }
+  merge(settings.serde_properties, parameters);
+  parameters.try_emplace("serialization.format", "1");
+  if (settings.spark_data_source) {
+    parameters[kReadOptimizedKey] = desired.view.read_optimized ? "true" : "false";
+  }
+  // Spark reads the files from here, so one that others wrote must follow a move too.
+  if (settings.spark_data_source || parameters.contains(kPathKey)) {
+    std::string& path = parameters[kPathKey];
+    if (path.empty() || !Location(path).same_as(desired.location)) {
+      path = desired.location.text();
+    }
+  }
+}
+
+bool differs(const Table& a, const Table& b) {
+  return std::tie(a.name, a.location, a.columns, a.partition_keys, a.formats, a.serde_parameters,
+                  a.parameters) != std::tie(b.name, b.location, b.columns, b.partition_keys,
+                                            b.formats, b.serde_parameters, b.parameters);
+}
+
+/// Chooses between creating, altering and recreating, and gives the columns for that choice.
+ColumnPlan choose_change(const Content& content, const Observed& observed,
+                         const TableSettings& settings, Plan& plan) {
+  ColumnPlan columns = plan_columns(content, observed, settings.mapping, /*anew=*/false);
+  if (!observed.entry) {
+    plan.entry = EntryChange::create;
+  } else if (settings.policy.force_recreate || observed.state.recreating ||
+             (settings.policy.recreate_on_error && !columns.obstacles.empty())) {
+    plan.entry = EntryChange::recreate;
+    plan.warnings.emplace_back("The entry is built anew, which loses its grants and statistics.");
+    return plan_columns(content, observed, settings.mapping, /*anew=*/true);
+  }
+  for (const std::string& obstacle : columns.obstacles) {
+    plan.refusals.push_back(std::format("{}. To follow the lake, {}.", obstacle, kRecreateRemedy));
+  }
+  return columns;
+}
+
+}  // namespace
+
+void plan_entry(const Desired& desired, const Content& content, const Observed& observed,
+                const TableSettings& settings, Decision& decision) {
+  Plan& plan = decision.plan;
+  const MappingSettings& mapping = settings.mapping;
+  ColumnPlan columns = choose_change(content, observed, settings, plan);
+  const Table* kept =
+      observed.entry && plan.entry == EntryChange::none ? &*observed.entry : nullptr;
+
+  Table& after = plan.after = kept != nullptr ? *kept : new_entry(observed.entry, settings);
+  after.name = desired.view.name;
+  if (!is_at(after, desired.location)) {
+    after.location = desired.location.qualified();
+  }
+  after.columns = std::move(columns.columns);
+  after.partition_keys = std::move(columns.keys);
+  after.formats = desired.view.formats;
+  put_serde_parameters(desired, mapping, observed.state.owned.spark, after.serde_parameters);
+  if (!mapping.spark_data_source && observed.state.owned.spark) {
+    erase_spark_parameters(after.parameters);
+  }
+  merge(mapping.table_properties, after.parameters);
+  if (mapping.spark_data_source) {
+    put_spark_parameters(columns.spark, mapping, after.parameters);
+  }
+
+  if (kept != nullptr && differs(*kept, after)) {
+    plan.entry = EntryChange::alter;
+    plan.cascade =
+        !after.partition_keys.empty() && catalog::is_stale(after, kept->columns, kept->formats);
+  }
+  plan.columns = std::move(columns.changes);
+  plan.warnings.append_range(columns.warnings);
+  decision.state.owned = {.spark = mapping.spark_data_source,
+                          .comments = std::move(columns.owned_comments)};
+}
+
+void check_table_properties(const Properties& properties) {
+  for (const auto& [key, value] : properties) {
+    if ((text::equal_ignoring_case(key, kExternalKey) && !is_true(value)) ||
+        (text::equal_ignoring_case(key, kPurgeKey) && is_true(value))) {
+      throw ConfigError(std::format(
+          "The table property {:?} would let anyone's DROP TABLE delete the lake. Leave it out.",
+          key + "=" + value));
+    }
+    if (key.starts_with("metasync.") || key == catalog::kLastCommitKey ||
+        key == catalog::kLastCompletionKey || key == catalog::kLastReplicatedKey) {
+      throw ConfigError(
+          std::format("The table property {:?} is kept by the sync itself. Leave it out.", key));
+    }
+  }
+}
+
+bool drop_would_delete_data(const Table& entry) {
+  return entry.type != "EXTERNAL_TABLE" || !is_true(parameter(entry, kExternalKey)) ||
+         is_true(parameter(entry, kPurgeKey));
+}
+
+}  // namespace metasync::engine

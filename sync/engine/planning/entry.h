@@ -1,0 +1,19 @@
+#pragma once
+
+#include "engine/planning/planner.h"
+
+namespace metasync::engine {
+
+/// Fills in what `decision` says of the table's entry: `entry`, `after`, `columns`, `cascade`,
+/// and the state's ownership.
+void plan_entry(const Desired& desired, const Content& content, const Observed& observed,
+                const TableSettings& settings, Decision& decision);
+
+/// Throws ConfigError for a table property that would let the catalog delete data, or that a sync
+/// keeps itself.
+void check_table_properties(const catalog::Properties& properties);
+
+/// Whether a HiveQL DROP of this entry would delete the table's files.
+[[nodiscard]] bool drop_would_delete_data(const catalog::Table& entry);
+
+}  // namespace metasync::engine

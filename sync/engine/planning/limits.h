@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/planning/planner.h"
+
+namespace metasync::engine {
+
+/// Refuses what the catalog can't hold. Left to the server, it would fail obscurely and half way.
+void check_limits(const lake::Schema& schema, const catalog::Limits& limits, Plan& plan);
+
+}  // namespace metasync::engine

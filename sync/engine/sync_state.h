@@ -1,0 +1,75 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "metasync/catalog/model.h"
+#include "metasync/engine/settings.h"
+#include "metasync/lake/cursor.h"
+#include "metasync/lake/table.h"
+
+namespace metasync::engine {
+
+inline constexpr std::string_view kStateKey = "metasync.state";
+
+using Deadline = std::chrono::sys_time<std::chrono::milliseconds>;
+
+/// What an entry was last brought in step with.
+struct Proof {
+  std::string source;      // See source_digest.
+  std::string entry;       // See entry_digest.
+  std::string watermarks;  // See watermark_digest.
+  lake::Cursor cursor;
+
+  bool operator==(const Proof&) const = default;
+};
+
+/// The parts of an entry that others may write too, and that are ours to remove.
+struct Ownership {
+  bool spark = false;
+  /// The positions, among the columns and then the partition keys, of comments from the schema.
+  std::vector<std::size_t> comments;
+
+  bool operator==(const Ownership&) const = default;
+};
+
+/// The table parameter `metasync.state`. Being one parameter, a conditional write guards all of it.
+struct SyncState {
+  /// Grows with each write, so that a run can tell that another has been here.
+  std::uint64_t serial = 0;
+  /// Absent while partitions are being written, and after a run that left some undone.
+  std::optional<Proof> proof;
+  Ownership owned;
+  /// The runs that may be writing partitions, by their ids.
+  std::map<std::string, Deadline> tokens;
+  /// A replacement of this entry is being built, or this is that replacement.
+  bool recreating = false;
+
+  bool operator==(const SyncState&) const = default;
+
+  /// Empty if the entry has none that this release can read.
+  [[nodiscard]] static SyncState of(const catalog::Table& entry);
+  /// JSON of at most 4,000 characters.
+  [[nodiscard]] std::string text() const;
+};
+
+/// A table parameter's value, or "".
+[[nodiscard]] std::string parameter(const catalog::Table& entry, std::string_view key);
+
+/// Covers which table this is, where it is, and all that decides how it is mapped.
+[[nodiscard]] std::string source_digest(const lake::Table& table, const TableSettings& settings);
+
+/// Covers what we manage in an entry. While it holds, and no commit is new, a run need not read the
+/// schema.
+[[nodiscard]] std::string entry_digest(const catalog::Table& entry,
+                                       const MappingSettings& settings);
+
+/// Covers Hudi's watermarks, and so shows up a sync by another tool.
+[[nodiscard]] std::string watermark_digest(const catalog::Table& entry);
+
+}  // namespace metasync::engine

@@ -12,6 +12,7 @@ dependencies:
   - thrift-compiler=0.22
   # Libraries
   - libthrift=0.22
+  - libpqxx=8
   - libboost-devel=1.91
   - yaml-cpp=0.8
   - pugixml=1.15

@@ -1,0 +1,11 @@
+find_package(pugixml REQUIRED)
+find_package(yaml-cpp REQUIRED)
+
+metasync_library(metasync_config
+  file.cc hive_site.cc layer.cc load.cc reference.cc settings.cc suggest.cc value.cc
+  yaml_config.cc yaml_tree.cc)
+target_include_directories(metasync_config
+  PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/sync/include>")
+target_link_libraries(metasync_config
+  PUBLIC metasync_engine
+  PRIVATE pugixml::pugixml yaml-cpp::yaml-cpp)

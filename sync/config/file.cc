@@ -1,0 +1,131 @@
+#include "file.h"
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <format>
+#include <memory>
+#include <system_error>
+
+#include "metasync/errors.h"
+#include "metasync/lake/properties.h"
+#include "metasync/text.h"
+
+namespace metasync::config {
+namespace {
+
+/// This also ends a cycle of includes.
+constexpr std::size_t kMaxFiles = 32;
+
+/// Up to a little more than `limit` bytes. The file may be a pipe, which has no size to ask for.
+std::string read_bytes(const std::string& path, std::size_t limit) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
+                                                             std::fclose);
+  std::string bytes;
+  std::array<char, 16384> block{};
+  while (file && bytes.size() <= limit && std::feof(file.get()) == 0 &&
+         std::ferror(file.get()) == 0) {
+    bytes.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
+  }
+  if (!file || std::ferror(file.get()) != 0) {
+    throw ConfigError(std::format("Can't read the config file {:?}: {}.", path,
+                                  std::generic_category().message(errno)));
+  }
+  return bytes;
+}
+
+std::string with_plain_line_ends(std::string_view text) {
+  std::string result;
+  result.reserve(text.size());
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != '\r') {
+      result += text[at];
+    } else if (const std::string_view next = text.substr(at + 1, 2);
+               !next.starts_with('\n') && next != "\r\n") {
+      result += '\n';
+    }
+  }
+  return result;
+}
+
+bool is_yaml(const std::string& path, std::string_view content) {
+  const std::string extension = text::lower(std::filesystem::path(path).extension().native());
+  if (extension == ".yaml" || extension == ".yml" || extension == ".json") {
+    return true;
+  }
+  if (extension == ".properties") {
+    return false;
+  }
+  // Our YAML starts with a marker or with "word:". A key in a properties file has dots.
+  for (const std::string_view raw : text::split(content, '\n')) {
+    const std::string_view line = text::trim(raw);
+    if (!line.empty() && !line.starts_with('#')) {
+      const std::size_t end = line.find_first_of(".=:");
+      return line.starts_with("---") || line.starts_with('%') || line.starts_with('{') ||
+             (end != std::string_view::npos && line[end] == ':');
+    }
+  }
+  return false;
+}
+
+/// As in HoodieStreamer's files, `include` stands for the entries of another file.
+void add_properties(Layer& layer, std::string_view content, const std::string& path,
+                    FileReader& reader) {
+  for (lake::Property& property : lake::parse_properties(content)) {
+    if (!text::equal_ignoring_case(property.key, "include")) {
+      layer.set_key(property.key, std::move(property.value),
+                    std::format("{}:{}", path, property.line));
+    } else if (!property.value.empty()) {
+      const std::string included = FileReader::beside(path, property.value);
+      add_properties(layer, reader.read(included), included, reader);
+    }
+  }
+}
+
+}  // namespace
+
+std::string FileReader::read(const std::string& path) {
+  if (++files_ > kMaxFiles) {
+    throw ConfigError(std::format("{}: more than {} files are included. Does one include itself?",
+                                  path, kMaxFiles - 1));
+  }
+  const std::string bytes = read_bytes(path, kMaxFileSize - bytes_);
+  bytes_ += bytes.size();
+  if (bytes_ > kMaxFileSize) {
+    throw ConfigError(
+        std::format("{}: a config file, with all that it includes, may hold {} MiB. Split it.",
+                    path, kMaxFileSize >> 20U));
+  }
+  std::string content = with_plain_line_ends(text::decode_file(bytes));
+  // Some editors and copy commands pad the end.
+  content.erase(content.find_last_not_of(std::string_view("\0\x1A", 2)) + 1);
+  if (content.contains('\0')) {
+    throw ConfigError(std::format("{}: this is not a text file. Save it as UTF-8.", path));
+  }
+  return content;
+}
+
+std::string FileReader::beside(const std::string& from, std::string_view name) {
+  if (name.starts_with("file:/")) {
+    name.remove_prefix(name.find('/'));
+  }
+  return (std::filesystem::path(from).parent_path() / name).lexically_normal();
+}
+
+ConfigFile read_config_file(const std::string& path) {
+  FileReader reader;
+  const std::string content = reader.read(path);
+  if (is_yaml(path, content)) {
+    return parse_yaml_config(content, path);
+  }
+  if (text::trim(content).starts_with('<')) {
+    throw ConfigError(std::format(
+        "{}: --config takes YAML or Java properties. For hive-site.xml, set HIVE_CONF_DIR.", path));
+  }
+  ConfigFile file;
+  add_properties(file.shared, content, path, reader);
+  return file;
+}
+
+}  // namespace metasync::config

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "layer.h"
+
+namespace metasync::config {
+
+/// The most bytes in a config file, with all that it includes.
+inline constexpr std::size_t kMaxFileSize = std::size_t{2} << 20U;
+/// The most levels of YAML or XML.
+inline constexpr int kMaxNesting = 32;
+
+/// Reads a file and those that it includes, within the limits on size and depth.
+class FileReader {
+ public:
+  /// The text as UTF-8 with "\n" line ends, however it was saved. Throws ConfigError.
+  [[nodiscard]] std::string read(const std::string& path);
+
+  /// The path of a file that `from` includes as `name`.
+  [[nodiscard]] static std::string beside(const std::string& from, std::string_view name);
+
+ private:
+  std::size_t bytes_ = 0;
+  std::size_t files_ = 0;
+};
+
+/// What a --config file gives.
+struct ConfigFile {
+  Layer shared;
+  std::optional<std::vector<Layer>> tables;  // Nullopt if it has no `tables:`.
+};
+
+/// Reads YAML or Java properties, by the file's extension or else by its look.
+[[nodiscard]] ConfigFile read_config_file(const std::string& path);
+
+[[nodiscard]] ConfigFile parse_yaml_config(const std::string& text, const std::string& path);
+
+/// The catalog settings in $HIVE_CONF_DIR/hive-site.xml; none if there is no such file.
+[[nodiscard]] Layer read_hive_site(const Variables& variables);
+
+}  // namespace metasync::config

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "metasync/config/settings.h"
+#include "value.h"
+
+namespace metasync::config {
+
+/// A setting under one of its keys: rank 0 is its own, and its aliases follow.
+struct Slot {
+  const Setting* setting = nullptr;
+  std::size_t rank = 0;
+
+  auto operator<=>(const Slot&) const = default;
+};
+
+/// The setting with this key, in any letter case.
+[[nodiscard]] std::optional<Slot> find_key(std::string_view key);
+
+/// The setting with this name or flag, however its words are joined; or null.
+[[nodiscard]] const Setting* find_name(std::string_view name);
+
+/// A name in lower case, without what parts its words.
+[[nodiscard]] std::string fold_name(std::string_view name);
+
+/// Whether it is the switch that counts only in YAML.
+[[nodiscard]] bool is_enable_switch(const Setting& setting);
+
+/// What one source gives.
+class Layer {
+ public:
+  /// Replaces the slot's value. An empty value unsets it.
+  void set(Slot slot, Value value);
+
+  /// The slot for a key from a writer's settings, or nullopt if the key is not for us.
+  /// Throws ConfigError for an unknown key of ours. `place` is such as "file:line".
+  [[nodiscard]] std::optional<Slot> slot_for(std::string_view key, std::string_view place);
+
+  /// `set`, if there is a `slot_for` the key and it is not the writer's own enable switch.
+  void set_key(std::string_view key, std::string text, std::string_view place);
+
+  [[nodiscard]] const Value* find(Slot slot) const;
+  [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
+
+ private:
+  std::map<Slot, Value> values_;
+  std::vector<std::string> notices_;
+  std::size_t near_misses_ = 0;
+};
+
+}  // namespace metasync::config

@@ -1,0 +1,258 @@
+// Puts the sources in order, and turns them into jobs.
+
+#include <algorithm>
+#include <cstdlib>
+#include <format>
+#include <map>
+#include <set>
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include "file.h"
+#include "layer.h"
+#include "metasync/config/config.h"
+#include "metasync/errors.h"
+#include "metasync/location.h"
+#include "metasync/text.h"
+
+namespace metasync::config {
+namespace {
+
+constexpr std::size_t kMaxTables = 20'000;
+/// Each table gets a copy of the defaults, so a small file could still fill the memory.
+constexpr std::size_t kMaxResolvedSize = std::size_t{16} << 20U;
+constexpr std::chrono::seconds kLeaseMargin = std::chrono::minutes(1);
+
+Layer from_flags(std::span<const Flag> flags) {
+  std::map<const Setting*, std::string> texts;
+  for (const Flag& flag : flags) {
+    std::string& text = texts[flag.setting];
+    const Kind kind = flag.setting->kind;
+    if (text.empty() || (kind != Kind::list && kind != Kind::properties)) {
+      text = flag.value;
+    } else {
+      text.append(kind == Kind::list ? "," : "\n").append(flag.value);
+    }
+  }
+  Layer layer;
+  for (const auto& [setting, text] : texts) {
+    layer.set({.setting = setting}, {.text = text, .origin = std::format("--{}", setting->flag)});
+  }
+  return layer;
+}
+
+Layer from_hoodie_conf(std::span<const std::string> entries) {
+  Layer layer;
+  for (const std::string& entry : entries) {
+    const std::size_t equals = entry.find('=');
+    if (equals == std::string::npos) {
+      throw ConfigError("--hoodie-conf takes key=value, and one of them has no \"=\".");
+    }
+    layer.set_key(entry.substr(0, equals), entry.substr(equals + 1), "--hoodie-conf");
+  }
+  return layer;
+}
+
+Layer from_variables(const Variables& variables) {
+  Layer layer;
+  for (const Setting& setting : settings()) {
+    if (!is_enable_switch(setting)) {
+      const std::string name = variable(setting);
+      layer.set({.setting = &setting}, {.text = variables(name), .origin = name});
+    }
+  }
+  return layer;
+}
+
+/// As in Hudi, a setting's own key in any layer beats its aliases in all of them.
+const Value* find_value(const Setting& setting, std::span<const Layer* const> layers) {
+  for (std::size_t rank = 0; rank <= setting.aliases.size(); ++rank) {
+    for (const Layer* layer : layers) {
+      if (const Value* value = layer->find({.setting = &setting, .rank = rank})) {
+        return value;
+      }
+    }
+  }
+  return nullptr;
+}
+
+std::string hadoop_user(const Variables& variables) {
+  if (const std::string name(text::trim(variables("HADOOP_USER_NAME"))); !name.empty()) {
+    return name;
+  }
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 16384> strings{};
+  if (getpwuid_r(geteuid(), &entry, strings.data(), strings.size(), &found) == 0 &&
+      found != nullptr) {
+    return entry.pw_name;
+  }
+  // A container often runs under a number that has no name.
+  const std::string name = variables("USER");
+  return name.empty() ? std::to_string(geteuid()) : name;
+}
+
+class Loader {
+ public:
+  explicit Loader(const Sources& sources)
+      : flags_(from_flags(sources.flags)),
+        hoodie_conf_(from_hoodie_conf(sources.hoodie_conf)),
+        variables_(from_variables(sources.variables)),
+        file_(sources.file.empty() ? ConfigFile{} : read_config_file(sources.file)),
+        site_(sources.hive_site ? read_hive_site(sources.variables) : Layer{}),
+        path_(sources.file),
+        user_(hadoop_user(sources.variables)) {}
+
+  Config load() && {
+    const Layer none;
+    config_.log_level = resolve(none).log_level;
+    for (const Layer* table : file_.tables ? choose(*file_.tables) : std::vector{&none}) {
+      add_job(*table);
+    }
+    return std::move(config_);
+  }
+
+ private:
+  [[nodiscard]] std::array<const Layer*, 5> layers(const Layer& table) const {
+    return {&flags_, &hoodie_conf_, &variables_, &table, &file_.shared};
+  }
+
+  /// Among several tables, a base path from outside the file picks one: given to all, it would
+  /// register one table under every name.
+  [[nodiscard]] std::vector<const Layer*> choose(const std::vector<Layer>& tables) const {
+    if (tables.empty() || tables.size() > kMaxTables) {
+      throw ConfigError(std::format("{}: `tables:` lists {} tables. It takes from 1 to {}.", path_,
+                                    tables.size(), kMaxTables));
+    }
+    const std::array outside{&flags_, &hoodie_conf_, &variables_};
+    const Setting& base_path = *find_name("base_path");
+    const Value* wanted = tables.size() > 1 ? find_value(base_path, outside) : nullptr;
+    std::vector<const Layer*> chosen;
+    for (const Layer& table : tables) {
+      if (wanted == nullptr ||
+          Location(wanted->trimmed())
+              .same_as(Location(find_value(base_path, std::array{&table})->trimmed()))) {
+        chosen.push_back(&table);
+      }
+    }
+    if (wanted != nullptr && chosen.empty()) {
+      throw ConfigError(
+          std::format("{}: none of the tables in {} has this base path.", wanted->origin, path_));
+    }
+    if (const Value* name = find_value(*find_name("table"), outside);
+        name != nullptr && chosen.size() > 1) {
+      throw ConfigError(
+          std::format("{} would give one name to {} tables of {}. Pick one with --base-path.",
+                      name->origin, chosen.size(), path_));
+    }
+    return chosen;
+  }
+
+  void notice(const std::string& message) {
+    if (noticed_.insert(message).second) {
+      config_.notices.push_back(message);
+    }
+  }
+
+  void apply(const Setting& setting, const Value& value, Draft& draft) {
+    resolved_size_ += value.text.size();
+    for (const auto& [key, text] : value.pairs) {
+      resolved_size_ += sizeof(catalog::Properties::value_type) + key.size() + text.size();
+    }
+    if (resolved_size_ > kMaxResolvedSize) {
+      throw ConfigError(std::format("{}: the settings of all tables come to more than {} MiB.",
+                                    value.origin, kMaxResolvedSize >> 20U));
+    }
+    if (setting.support == Support::honoured) {
+      setting.apply(draft, value);
+    } else if (value.from_alias || (setting.kind == Kind::boolean && !value.boolean())) {
+      return;  // The writer's own business, or switched off anyway.
+    } else if (setting.support == Support::refused) {
+      throw ConfigError(std::format("{} is refused. {} Remove it.", value.origin, setting.help));
+    } else {
+      notice(std::format("{} is ignored. {}", value.origin, setting.help));
+    }
+  }
+
+  Draft resolve(const Layer& table) {
+    Draft draft;
+    const auto all = layers(table);
+    // Someone who gives only a JDBC URL means it, whatever metastore this machine knows of.
+    const bool only_jdbc = find_value(*find_name("jdbc_url"), all) != nullptr &&
+                           find_value(*find_name("sync_mode"), all) == nullptr &&
+                           find_value(*find_name("use_jdbc"), all) == nullptr;
+    for (const Setting& setting : settings()) {
+      const Value* value = find_value(setting, all);
+      if (value == nullptr && !(only_jdbc && setting.name == "metastore_uris")) {
+        value = find_value(setting, std::array<const Layer*, 1>{&site_});
+      }
+      if (value != nullptr) {
+        apply(setting, *value, draft);
+      }
+    }
+    return draft;
+  }
+
+  /// Tables that set nothing of the connection, or the same, share one.
+  std::shared_ptr<const catalog::Endpoint> share(const Layer& table, catalog::Endpoint endpoint) {
+    std::vector<std::string> identity;
+    for (const Setting& setting : settings()) {
+      if (setting.group == Group::catalog) {
+        const Value* value = find_value(setting, layers(table));
+        identity.push_back(value == nullptr ? "" : value->text);
+      }
+    }
+    std::shared_ptr<const catalog::Endpoint>& shared = endpoints_[identity];
+    if (!shared) {
+      endpoint.hadoop_user = user_;
+      shared = std::make_shared<catalog::Endpoint>(std::move(endpoint));
+    }
+    return shared;
+  }
+
+  void add_job(const Layer& table) {
+    Draft draft = resolve(table);
+    const auto two_calls = std::chrono::ceil<std::chrono::seconds>(2 * draft.endpoint.call_timeout);
+    draft.table.lease = draft.lease.value_or(two_calls + kLeaseMargin);
+    if (draft.table.lease < two_calls) {
+      notice(std::format(
+          "The lease of {}s is less than twice the call timeout, so a slow call may outlast it. "
+          "Raise --lease or lower --call-timeout.",
+          draft.table.lease.count()));
+    }
+    draft.table.owner = user_;
+    for (const Layer* layer : layers(table)) {
+      if (layer == &table || config_.jobs.empty()) {
+        std::ranges::for_each(layer->notices(), [&](const std::string& text) { notice(text); });
+      }
+    }
+    config_.jobs.push_back({.table = std::move(draft.table),
+                            .endpoint = share(table, std::move(draft.endpoint)),
+                            .enabled = draft.enabled});
+  }
+
+  Layer flags_;
+  Layer hoodie_conf_;
+  Layer variables_;
+  ConfigFile file_;
+  Layer site_;
+  std::string path_;
+  std::string user_;
+
+  Config config_;
+  std::set<std::string> noticed_;
+  std::map<std::vector<std::string>, std::shared_ptr<const catalog::Endpoint>> endpoints_;
+  std::size_t resolved_size_ = 0;
+};
+
+}  // namespace
+
+std::string process_variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): never set.
+  return value == nullptr ? "" : value;
+}
+
+Config load(const Sources& sources) { return Loader(sources).load(); }
+
+}  // namespace metasync::config

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "metasync/config/config.h"
+
+namespace metasync::config {
+
+/// What one source gave for one setting. Each reading throws ConfigError if the text is not one.
+struct Value {
+  std::string text;
+  catalog::Properties pairs;  // Given as a YAML map, in place of `text`.
+  std::string origin;         // Such as "--database" or "sync.yaml:3: database".
+  bool from_alias = false;
+
+  [[nodiscard]] bool empty() const;
+
+  [[nodiscard]] std::string trimmed() const;
+  [[nodiscard]] bool boolean() const;
+  [[nodiscard]] std::size_t number(std::int64_t least, std::int64_t most) const;
+  /// A number with one of Hive's units, or of seconds. It may be zero.
+  [[nodiscard]] std::chrono::milliseconds duration() const;
+  /// The same, above zero.
+  [[nodiscard]] std::chrono::milliseconds timeout() const;
+  [[nodiscard]] std::vector<std::string> list() const;
+  /// One key=value per line.
+  [[nodiscard]] catalog::Properties properties() const;
+  /// The index of the word, in any letter case.
+  [[nodiscard]] std::size_t choice(std::initializer_list<std::string_view> words) const;
+
+  [[noreturn]] void reject(std::string_view expected) const;
+};
+
+/// What Setting::apply writes to.
+struct Draft {
+  engine::TableSettings table;
+  catalog::Endpoint endpoint;
+  std::optional<std::chrono::seconds> lease;
+  bool enabled = true;
+  LogLevel log_level = LogLevel::info;
+};
+
+}  // namespace metasync::config

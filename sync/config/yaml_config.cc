@@ -1,0 +1,199 @@
+// The sections of our YAML.
+
+#include <format>
+#include <set>
+
+#include "file.h"
+#include "metasync/config/suggest.h"
+#include "metasync/errors.h"
+#include "metasync/text.h"
+#include "yaml_tree.h"
+
+namespace metasync::config {
+namespace {
+
+using Child = YamlNode::Child;
+using Type = YamlNode::Type;
+
+/// The setting for a name, which may also be one of the short ones that suit `catalog:`.
+const Setting* find_yaml_name(std::string_view name) {
+  const std::string folded = fold_name(name);
+  if (folded == "mode") {
+    return find_name("sync_mode");
+  }
+  if (folded == "uris") {
+    return find_name("metastore_uris");
+  }
+  return find_name(folded == "url" ? "jdbc_url" : name);
+}
+
+/// Reads maps of settings into one layer.
+class SectionReader {
+ public:
+  SectionReader(const std::string& path, Layer& layer) : path_(&path), layer_(&layer) {}
+
+  [[noreturn]] void fail(const Child& at, std::string_view cause) const {
+    throw ConfigError(std::format("{}: {}", place(at), cause));
+  }
+
+  void read_section(const Child& section) {
+    if (section.node->type != Type::map && !section.node->is_null()) {
+      fail(section, "expected settings here, each as `name: value` with a space after the colon.");
+    }
+    for (const Child& entry : section.node->children) {
+      read_entry(entry, section.merged);
+    }
+  }
+
+  void read_entry(const Child& entry, bool merged) {
+    if (text::equal_ignoring_case(entry.key, "hoodie")) {
+      if (entry.node->type != Type::map && !entry.node->is_null()) {
+        fail(entry, "hoodie takes a map, each entry as `hoodie.some.key: value`.");
+      }
+      read_keys(entry, "", merged);
+    } else if (const Setting* setting = find_yaml_name(entry.key)) {
+      assign({.setting = setting}, entry.key, entry, merged);
+    } else if (const std::string key = text::lower(entry.key);
+               find_key(key) || key.starts_with("hoodie.") || key.starts_with("metasync.")) {
+      read_key(entry.key, entry, merged);
+    } else {
+      std::vector<std::string> known{"catalog", "defaults", "tables", "hoodie",
+                                     "mode",    "uris",     "url"};
+      for (const Setting& each : settings()) {
+        known.emplace_back(each.name);
+      }
+      const bool misplaced = key == "catalog" || key == "defaults" || key == "tables";
+      fail(entry, misplaced ? std::format("{} belongs at the top level, with no indentation.", key)
+                            : std::format("there is no setting {}.{}", quote_key(entry.key),
+                                          did_you_mean(entry.key, known)));
+    }
+  }
+
+  void read_base_path(const Child& entry) {
+    assign({.setting = find_name("base_path")}, "base_path", entry, false);
+  }
+
+ private:
+  [[nodiscard]] std::string place(const Child& at) const {
+    return std::format("{}:{}", *path_, at.line);
+  }
+
+  /// Keys may be nested at their dots, and may leave out "hoodie.".
+  void read_keys(const Child& map, const std::string& prefix, bool merged) {
+    for (const Child& entry : map.node->children) {
+      const std::string key = prefix + entry.key;
+      read_key(find_key("hoodie." + key) ? "hoodie." + key : key, entry, merged || map.merged);
+    }
+  }
+
+  void read_key(const std::string& key, const Child& entry, bool merged) {
+    constexpr std::size_t kLongestPrefix = 200;
+    const bool is_map = entry.node->type == Type::map;
+    const std::optional<Slot> known = find_key(key);
+    if (is_map && !(known && known->setting->kind == Kind::properties)) {
+      if (key.size() <= kLongestPrefix) {
+        read_keys(entry, key + ".", merged);
+      }
+    } else if (const std::optional<Slot> slot = layer_->slot_for(key, place(entry))) {
+      assign(*slot, key, entry, merged);
+    }
+  }
+
+  void assign(Slot slot, std::string_view key, const Child& entry, bool merged) {
+    Value value = value_of(*slot.setting, key, entry);
+    const bool own = !merged && !entry.merged;
+    if (is_enable_switch(*slot.setting)) {
+      // Its keys are equals, and false under either wins.
+      slot.rank = 0;
+      if (own && own_.contains(slot) && (value.empty() || value.boolean())) {
+        return;
+      }
+    } else if (const Value* earlier = layer_->find(slot);
+               own && own_.contains(slot) && earlier != nullptr &&
+               (earlier->text != value.text || earlier->pairs != value.pairs)) {
+      fail(entry,
+           std::format("{} already has another value, from {}. Remove one.", key, earlier->origin));
+    }
+    if (own || !own_.contains(slot)) {
+      layer_->set(slot, std::move(value));
+    }
+    if (own) {
+      own_.insert(slot);
+    }
+  }
+
+  [[nodiscard]] Value value_of(const Setting& setting, std::string_view key,
+                               const Child& entry) const {
+    const YamlNode& node = *entry.node;
+    Value value{.text = node.text, .origin = std::format("{}: {}", place(entry), key)};
+    const bool fits = node.type == Type::scalar || setting.kind == Kind::properties ||
+                      (setting.kind == Kind::list && node.type == Type::list);
+    if (!fits || node.height > 1) {
+      fail(entry, std::format("{} takes {}. Quote text that starts with [ or {{.", key,
+                              fits ? "plain values" : "a plain value"));
+    }
+    for (const Child& child : node.children) {
+      if (node.type == Type::map) {
+        value.pairs[child.key] = child.node->text;
+      } else {
+        value.text.append(child.node->text).append(setting.kind == Kind::list ? "," : "\n");
+      }
+    }
+    return value;
+  }
+
+  const std::string* path_;
+  Layer* layer_;
+  std::set<Slot> own_;  // Those that were written out here, not merged in.
+};
+
+Layer read_table(const Child& entry, const std::string& path) {
+  Layer layer;
+  SectionReader reader(path, layer);
+  if (entry.node->type == Type::scalar) {
+    reader.read_base_path(entry);
+  } else {
+    reader.read_section(entry);
+  }
+  if (layer.find({.setting = find_name("base_path")}) == nullptr &&
+      layer.find({.setting = find_name("base_path"), .rank = 1}) == nullptr) {
+    reader.fail(entry, "this table has no base_path.");
+  }
+  return layer;
+}
+
+}  // namespace
+
+ConfigFile parse_yaml_config(const std::string& text, const std::string& path) {
+  const std::shared_ptr<const YamlNode> root = parse_yaml(text, path);
+  ConfigFile file;
+  SectionReader reader(path, file.shared);
+  if (root->type != Type::map && !root->is_null()) {
+    reader.fail({.line = root->line},
+                "expected `catalog:`, `defaults:` or `tables:`. "
+                "If this is a properties file, name it *.properties.");
+  }
+  for (const Child& entry : root->children) {
+    const std::string name = fold_name(entry.key);
+    if (name == "catalog" || name == "defaults") {
+      reader.read_section(entry);
+    } else if (name == "tables") {
+      if (entry.node->type != Type::list && !entry.node->is_null()) {
+        reader.fail(entry, "tables takes a list. Start each table with `- base_path:`.");
+      }
+      std::vector<Layer>& tables = file.tables ? *file.tables : file.tables.emplace();
+      for (const Child& table : entry.node->children) {
+        if (!table.node->is_null()) {
+          tables.push_back(read_table(table, path));
+        }
+      }
+    } else if (name == "discover") {
+      reader.fail(entry, "discover is not supported. List each table under `tables:`.");
+    } else if (!text::lower(entry.key).starts_with("x-")) {  // These hold anchors, as in Compose.
+      reader.read_entry(entry, false);
+    }
+  }
+  return file;
+}
+
+}  // namespace metasync::config

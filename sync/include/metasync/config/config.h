@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "metasync/catalog/connect.h"
+#include "metasync/config/settings.h"
+#include "metasync/engine/settings.h"
+
+namespace metasync::config {
+
+/// An environment variable's value, or "" if it is not set.
+using Variables = std::function<std::string(const std::string& name)>;
+
+[[nodiscard]] std::string process_variable(const std::string& name);
+
+/// A setting's flag as it was typed. A bare switch has the value "true".
+struct Flag {
+  const Setting* setting = nullptr;
+  std::string value;
+};
+
+/// Where settings come from. Each source beats those below it, and all beat hive-site.xml.
+struct Sources {
+  std::vector<Flag> flags;
+  std::vector<std::string> hoodie_conf;  // Each is "key=value".
+  Variables variables = process_variable;
+  std::string file;  // YAML or Java properties. Empty if there is none.
+  /// Whether to read $HIVE_CONF_DIR/hive-site.xml.
+  bool hive_site = true;
+};
+
+/// One Hudi table and the catalog that it goes to.
+struct Job {
+  engine::TableSettings table;
+  /// Never null. Jobs with the same catalog settings share one object.
+  std::shared_ptr<const catalog::Endpoint> endpoint;
+  bool enabled = true;
+};
+
+enum class LogLevel : std::uint8_t { debug, info, warning, error };
+
+struct Config {
+  /// One for each entry of the file's `tables:`, else exactly one, whose base path may be empty.
+  std::vector<Job> jobs;
+  LogLevel log_level = LogLevel::info;
+  /// What was given and has no effect, or is unwise. Each is listed once.
+  std::vector<std::string> notices;
+};
+
+/// Throws ConfigError, naming the flag, the variable, or the file and line. No message or notice
+/// holds a password.
+[[nodiscard]] Config load(const Sources& sources);
+
+}  // namespace metasync::config

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace metasync::config {
+
+/// " Did you mean X?" for the known word that `typed` is a slip for, or "" if none is close.
+[[nodiscard]] std::string did_you_mean(std::string_view typed, std::span<const std::string> known);
+
+/// An unknown key or flag, quoted for a message. It is cut where a value may have been run into
+/// it, since that value may be a password.
+[[nodiscard]] std::string quote_key(std::string_view typed);
+
+}  // namespace metasync::config

@@ -1,0 +1,2 @@
+metasync_test(config_test SOURCES files_test.cc load_test.cc LIBRARIES metasync_config)
+target_compile_definitions(config_test PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")

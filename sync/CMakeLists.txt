@@ -1,1 +1,3 @@
 add_subdirectory(engine)
+add_subdirectory(config)
+add_subdirectory(cli)

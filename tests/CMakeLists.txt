@@ -28,5 +28,7 @@ function(metasync_test name)
 endfunction()
 
 add_subdirectory(support/lake)
+add_subdirectory(unit/cli)
 add_subdirectory(unit/common)
+add_subdirectory(unit/config)
 add_subdirectory(support/catalog)

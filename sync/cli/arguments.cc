@@ -1,0 +1,233 @@
+#include "arguments.h"
+
+#include <algorithm>
+#include <array>
+#include <format>
+#include <sstream>
+
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+#include <boost/program_options/value_semantic.hpp>
+
+#include "metasync/config/suggest.h"
+#include "metasync/errors.h"
+#include "metasync/text.h"
+
+namespace metasync::cli {
+namespace {
+
+namespace po = boost::program_options;
+
+constexpr auto kCommonOptions = std::to_array<Option>({
+    {.flag = "config",
+     .placeholder = "FILE",
+     .help = "Read settings from YAML or Java properties."},
+    {.flag = "hoodie-conf",
+     .placeholder = "KEY=VALUE",
+     .help = "Set one hoodie.* or metasync.* key. May be repeated."},
+    {.flag = "json", .help = "Print the result as JSON."},
+    {.flag = "help", .help = "Print this help."},
+    {.flag = "version", .help = "Print the version."},
+});
+
+struct KnownFlag {
+  bool is_switch = false;
+  const config::Setting* setting = nullptr;
+};
+using KnownFlags = std::map<std::string, KnownFlag, std::less<>>;
+
+std::vector<Option> options_of(const Command& command) {
+  std::vector<Option> options(command.options.begin(), command.options.end());
+  options.insert(options.end(), kCommonOptions.begin(), kCommonOptions.end());
+  return options;
+}
+
+KnownFlags flags_of(const Command& command) {
+  KnownFlags flags;
+  for (const Option& option : options_of(command)) {
+    flags[std::string(option.flag)] = {.is_switch = option.placeholder.empty()};
+  }
+  for (const config::Setting& setting : config::settings()) {
+    if (!setting.flag.empty()) {
+      flags[std::string(setting.flag)] = {.is_switch = setting.kind == config::Kind::boolean,
+                                          .setting = &setting};
+    }
+  }
+  return flags;
+}
+
+[[noreturn]] void unknown_flag(std::string_view flag, const Command& command,
+                               const KnownFlags& flags) {
+  std::vector<std::string> known;
+  for (const auto& [name, _] : flags) {
+    known.push_back("--" + name);
+  }
+  const std::string hint = config::did_you_mean(flag, known);
+  throw ConfigError(
+      std::format("{} has no flag {}.{}", command.name, config::quote_key(flag),
+                  hint.empty() ? std::format(" See `metasync {} --help`.", command.name) : hint));
+}
+
+/// Takes one flag off `words`, in HiveSyncTool's style and ours: a switch is bare or has true or
+/// false after it, and a value may be empty or start with a dash. Boost's built-in styles have
+/// neither, and their errors quote the whole word, which may hold a password.
+std::vector<po::option> take_flag(std::vector<std::string>& words, const Command& command,
+                                  const KnownFlags& flags) {
+  const std::string word = words.front() == "-h" ? "--help" : words.front();
+  if (!word.starts_with('-') || word == "-" || word == "--") {
+    return {};
+  }
+  const std::size_t equals = word.find('=');
+  const std::string flag = word.substr(0, equals);
+  const auto found = flag.starts_with("--") ? flags.find(flag.substr(2)) : flags.end();
+  if (found == flags.end()) {
+    unknown_flag(
+        flag.starts_with("--") || flags.contains(flag.substr(1)) ? flag : flag.substr(0, 2),
+        command, flags);
+  }
+  std::string value = "true";
+  std::ptrdiff_t taken = 1;
+  if (equals != std::string::npos) {
+    value = word.substr(equals + 1);
+  } else if (!found->second.is_switch) {
+    const bool next_is_flag = words.size() > 1 && words[1].starts_with("--") &&
+                              flags.contains(words[1].substr(2, words[1].find('=') - 2));
+    if (words.size() == 1 || next_is_flag) {
+      throw ConfigError(flag + " needs a value.");
+    }
+    value = words[taken++];
+  } else if (words.size() > 1 && text::to_boolean(words[1])) {
+    value = words[taken++];
+  }
+  words.erase(words.begin(), words.begin() + taken);
+  return {po::option(found->first, {value})};
+}
+
+std::vector<po::option> split_words(const std::vector<std::string>& words, const Command& command,
+                                    const KnownFlags& flags) {
+  po::options_description description;
+  for (const auto& [name, _] : flags) {
+    description.add_options()(name.c_str(), po::value<std::string>());
+  }
+  return po::command_line_parser(words)
+      .options(description)
+      .style(po::command_line_style::unix_style ^ po::command_line_style::allow_guessing)
+      .extra_style_parser(
+          [&](std::vector<std::string>& rest) { return take_flag(rest, command, flags); })
+      .run()
+      .options;
+}
+
+/// The word is not quoted: it may be the rest of a password with a space in it.
+[[noreturn]] void stray_word(const std::string& word, const std::string& previous,
+                             const Command& command) {
+  if (std::ranges::contains(commands(), word, &Command::name)) {
+    throw ConfigError(std::format("Put the command first: metasync {} ...", word));
+  }
+  if (previous.empty()) {
+    throw ConfigError(command.lake_only
+                          ? std::format("{} takes one path.", command.name)
+                          : std::format("{} takes the table as --base-path PATH.", command.name));
+  }
+  throw ConfigError(std::format(
+      "There is a word too many after --{}. Quote a value that has spaces in it.", previous));
+}
+
+void add_option(Arguments& arguments, const std::string& flag, const std::string& value,
+                bool is_switch) {
+  if (flag == "hoodie-conf") {
+    arguments.sources.hoodie_conf.push_back(value);
+  } else if (flag == "config") {
+    if (value.empty() || !arguments.sources.file.empty()) {
+      throw ConfigError("--config takes one file.");
+    }
+    arguments.sources.file = value;
+  } else if (is_switch && !text::to_boolean(value)) {
+    throw ConfigError(std::format("--{} takes no value but true or false.", flag));
+  } else if (is_switch && text::to_boolean(value) == false) {
+    arguments.options.erase(flag);
+  } else {
+    arguments.options[flag] = value;
+  }
+}
+
+void add_help(po::options_description& section, std::string_view flag, std::string_view placeholder,
+              const std::string& help) {
+  const std::string name(flag);
+  if (placeholder.empty()) {
+    section.add_options()(name.c_str(), help.c_str());
+  } else {
+    section.add_options()(
+        name.c_str(), po::value<std::string>()->value_name(std::string(placeholder)), help.c_str());
+  }
+}
+
+}  // namespace
+
+Arguments parse_arguments(const Command& command, const std::vector<std::string>& words) {
+  const KnownFlags flags = flags_of(command);
+  Arguments arguments;
+  arguments.sources.hive_site = !command.lake_only;
+  bool wants_path = command.lake_only;
+  std::string previous;
+  for (const po::option& option : split_words(words, command, flags)) {
+    const bool is_word = option.position_key >= 0;
+    if (is_word && !std::exchange(wants_path, false)) {
+      stray_word(option.value.at(0), previous, command);
+    }
+    const KnownFlag& known = flags.at(is_word ? "base-path" : option.string_key);
+    if (known.setting != nullptr) {
+      arguments.sources.flags.push_back({.setting = known.setting, .value = option.value.at(0)});
+    } else {
+      add_option(arguments, option.string_key, option.value.at(0), known.is_switch);
+    }
+    previous = option.string_key;
+  }
+  return arguments;
+}
+
+std::string program_help() {
+  std::vector<std::vector<std::string>> rows;
+  for (const Command* command : commands()) {
+    rows.push_back({std::string(command->name), std::string(command->summary)});
+  }
+  return std::format(R"(metasync keeps a Hive Metastore true to Apache Hudi tables.
+
+Usage: metasync sync --base-path PATH --metastore-uris thrift://HOST:9083
+       metasync COMMAND [OPTION]...
+
+Commands:
+{}
+With options and no command, the command is sync, so a HiveSyncTool command line works as it is.
+`metasync COMMAND --help` lists its options, and `metasync help settings` every key and variable.
+
+Exit codes: 0 done, 1 failed, 2 usage or config, 3 drift.
+)",
+                     align(rows, "  "));
+}
+
+std::string command_help(const Command& command) {
+  constexpr unsigned kLineLength = 100;
+  po::options_description all("Options", kLineLength);
+  for (const Option& option : options_of(command)) {
+    add_help(all, option.flag, option.placeholder, std::string(option.help));
+  }
+  for (const config::Group group : config::kGroups) {
+    po::options_description section(std::string(config::title(group)), kLineLength);
+    for (const config::Setting& setting : config::settings()) {
+      if (setting.group == group && !setting.flag.empty()) {
+        add_help(section, setting.flag, config::placeholder(setting), config::describe(setting));
+      }
+    }
+    if (!command.lake_only || group == config::Group::program) {
+      all.add(section);
+    }
+  }
+  std::ostringstream help;
+  help << std::format("Usage: metasync {}{} [OPTION]...\n\n{}\n{}\n\n", command.name,
+                      command.lake_only ? " PATH" : "", command.summary, command.details)
+       << all << "\nA switch also takes =false.\n";
+  return help.str();
+}
+
+}  // namespace metasync::cli

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "command.h"
+#include "metasync/config/config.h"
+
+namespace metasync::cli {
+
+struct Arguments {
+  config::Sources sources;
+  std::map<std::string, std::string, std::less<>> options;  // As in Context.
+};
+
+/// Reads the words after the command's name. Throws ConfigError, which never quotes a value.
+[[nodiscard]] Arguments parse_arguments(const Command& command,
+                                        const std::vector<std::string>& words);
+
+[[nodiscard]] std::string program_help();
+[[nodiscard]] std::string command_help(const Command& command);
+
+}  // namespace metasync::cli

@@ -1,0 +1,28 @@
+#include "command.h"
+#include "inspection.h"
+#include "json.h"
+#include "metasync/errors.h"
+
+namespace metasync::cli {
+namespace {
+
+void run(Context& context) {
+  if (context.config.jobs.size() > 1) {
+    throw ConfigError("inspect takes one table, and the config lists several. Give its PATH.");
+  }
+  const Inspection inspection = inspect(context.config.jobs.front().table.base_path);
+  print(context.json ? inspection_json(inspection)
+                     : inspection_text(inspection, context.options.contains("verbose")));
+}
+
+}  // namespace
+
+const Command kInspectCommand{
+    .name = "inspect",
+    .summary = "Show a table's schema, partitions, timeline and unfinished writes.",
+    .details = "It reads the lake alone, and needs no catalog.",
+    .options = {&kVerboseOption, 1},
+    .lake_only = true,
+    .run = run};
+
+}  // namespace metasync::cli

@@ -1,0 +1,36 @@
+#include "command.h"
+#include "json.h"
+#include "plan_text.h"
+#include "progress.h"
+
+namespace metasync::cli {
+namespace {
+
+std::vector<engine::Outcome> sync_with_progress(const engine::TableSettings& settings,
+                                                catalog::MetaSyncOperations& catalog) {
+  Progress progress;
+  return engine::sync_table(settings, catalog,
+                            {.progress = std::bind_front(&Progress::show, &progress)});
+}
+
+void run(Context& context) {
+  const auto rows = for_each_table<engine::Outcome>(
+      context,
+      [&](const engine::TableSettings& settings, catalog::MetaSyncOperations& catalog) {
+        return report(sync_with_progress(settings, catalog), context.verdict);
+      },
+      [&](const OutcomeRow& row) { print(sync_text(row, context.palette)); });
+  if (context.json) {
+    print(sync_json(rows));
+  }
+}
+
+}  // namespace
+
+const Command kSyncCommand{
+    .name = "sync",
+    .summary = "Bring the catalog up to date.",
+    .details = "Only --base-path and --metastore-uris are needed: the table itself says the rest.",
+    .run = run};
+
+}  // namespace metasync::cli

@@ -1,0 +1,178 @@
+#include "plan_text.h"
+
+#include <algorithm>
+#include <format>
+
+#include "metasync/catalog/partitions.h"
+#include "metasync/text.h"
+#include "plan_diff.h"
+
+namespace metasync::cli {
+namespace {
+
+using engine::ColumnChange;
+using engine::Status;
+
+constexpr std::size_t kShownPartitions = 10;
+
+class Diff {
+ public:
+  explicit Diff(const DiffStyle& style) : style_(style) {}
+
+  [[nodiscard]] std::string text() && { return std::move(text_); }
+
+  void line(char mark, std::string_view part, std::string_view detail) {
+    Colour colour = mark == '+' ? Colour::green : Colour::yellow;
+    colour = mark == '-' || mark == '!' ? Colour::red : colour;
+    text_ += std::format(
+        "  {}\n",
+        style_.palette.paint(colour, std::format("{} {:<9}  {}", mark, part, printable(detail))));
+  }
+
+  void column(const ColumnChange& change, const engine::Plan& plan) {
+    const bool is_key =
+        std::ranges::contains(plan.after.partition_keys, change.name, &catalog::Column::name);
+    const std::string_view part = is_key ? "key" : "column";
+    switch (change.kind) {
+      case ColumnChange::Kind::added:
+        line('+', part, std::format("{} {}", change.name, change.after));
+        break;
+      case ColumnChange::Kind::removed:
+        line('-', part, std::format("{} {}", change.name, change.before));
+        break;
+      case ColumnChange::Kind::retyped:
+        line('~', part, std::format("{} {} -> {}", change.name, change.before, change.after));
+        break;
+      case ColumnChange::Kind::commented:
+        line('~', "comment",
+             std::format("{} {:?} -> {:?}", change.name, change.before, change.after));
+        break;
+    }
+  }
+
+  void entry(const EntryDifference& difference) {
+    const std::string name = difference.name.empty() ? "" : difference.name + " = ";
+    if (difference.before && difference.after) {
+      line('~', difference.part,
+           std::format("{}{} -> {}", name, *difference.before, *difference.after));
+    } else {
+      line(difference.after ? '+' : '-', difference.part,
+           name + difference.after.value_or(difference.before.value_or("")));
+    }
+  }
+
+  void partitions(char mark, std::span<const catalog::Partition> partitions,
+                  std::span<const catalog::Column> keys, std::string_view note) {
+    // A count in place of a single line would save nothing.
+    const bool all = style_.verbose || partitions.size() <= kShownPartitions + 1;
+    for (const catalog::Partition& partition :
+         partitions.first(all ? partitions.size() : kShownPartitions)) {
+      const std::string name = catalog::partition_name(keys, partition.values);
+      const bool plain = text::equal_ignoring_case(name, partition.path);
+      line(mark, "partition",
+           std::format("{}{}{}{}", name, plain ? "" : " at ", plain ? "" : redact(partition.path),
+                       note));
+    }
+    if (!all) {
+      line(mark, "...",
+           std::format("and {} more (--verbose lists them)", partitions.size() - kShownPartitions));
+    }
+  }
+
+ private:
+  DiffStyle style_;
+  std::string text_;
+};
+
+std::string headline(const OutcomeRow& row, const Palette& palette, Colour colour,
+                     std::string_view state, std::string_view detail = "") {
+  return std::format("{}: {}{}{}\n", palette.paint(Colour::bold, label(row.name, row.base_path)),
+                     palette.paint(colour, state), detail.empty() ? "" : ", ", detail);
+}
+
+std::string counts_text(const engine::Counts& counts) {
+  std::vector<std::string> parts;
+  const auto add = [&](std::size_t count, std::string_view noun, std::string_view verb) {
+    if (count > 0) {
+      parts.push_back(std::format("{} {}", text::count_of(count, noun), verb));
+    }
+  };
+  add(counts.columns_added, "column", "added");
+  add(counts.partitions_added, "partition", "added");
+  add(counts.partitions_updated, "partition", "updated");
+  add(counts.partitions_dropped, "partition", "dropped");
+  return text::join(parts, ", ");
+}
+
+}  // namespace
+
+std::string diff_lines(const engine::Plan& plan, const DiffStyle& style) {
+  Diff diff(style);
+  if (plan.create_database) {
+    diff.line('+', "database", plan.name.database);
+  }
+  for (const ColumnChange& change : plan.columns) {
+    diff.column(change, plan);
+  }
+  const std::span<const catalog::Column> keys = plan.after.partition_keys;
+  if (plan.cascade && !keys.empty()) {
+    diff.line('~', "partition", "every existing one gets the table's new columns and formats");
+  }
+  diff.partitions('+', plan.partitions.add, keys, "");
+  diff.partitions('~', plan.partitions.move, keys, " (moved)");
+  diff.partitions('~', plan.partitions.refresh, keys, " (stale columns or formats)");
+  diff.partitions('-', plan.partitions.drop, keys, "");
+  diff.partitions('!', plan.partitions.withheld, keys, " (gone; its drop is withheld)");
+  for (const EntryDifference& difference : entry_differences(plan)) {
+    diff.entry(difference);
+  }
+  return std::move(diff).text();
+}
+
+std::string plan_text(const OutcomeRow& row, const DiffStyle& style) {
+  const engine::Plan& plan = row.result.plan;
+  if (row.skipped) {
+    return headline(row, style.palette, Colour::dim, "skipped");
+  }
+  const std::string lines = diff_lines(plan, style);
+  if (!row.error.empty()) {
+    return headline(row, style.palette, Colour::red, plan.refusals.empty() ? "failed" : "refused") +
+           lines;
+  }
+  if (plan.entry == engine::EntryChange::create) {
+    return headline(row, style.palette, Colour::green, "create") + lines;
+  }
+  if (plan.entry == engine::EntryChange::recreate) {
+    return headline(row, style.palette, Colour::red, "recreate") + lines;
+  }
+  if (lines.empty()) {
+    return headline(row, style.palette, Colour::dim, "no changes",
+                    plan.writes() ? "but for metasync's own sync state" : "");
+  }
+  return headline(row, style.palette, Colour::yellow, "update") + lines;
+}
+
+std::string verify_text(const OutcomeRow& row, const DiffStyle& style) {
+  const engine::Plan& plan = row.result.plan;
+  if (row.result.drift) {
+    const bool missing = plan.entry == engine::EntryChange::create;
+    return headline(row, style.palette, Colour::red, "drift",
+                    missing ? "it is not in the catalog" : "the catalog needs these changes") +
+           (missing && !style.verbose ? "" : diff_lines(plan, style));
+  }
+  if (row.skipped || !row.error.empty()) {
+    return plan_text(row, style);
+  }
+  return headline(row, style.palette, Colour::green, "in sync");
+}
+
+std::string sync_text(const OutcomeRow& row, const Palette& palette) {
+  Status status = row.skipped ? Status::skipped : row.result.status;
+  status = row.error.empty() ? status : Status::failed;
+  Colour colour =
+      status == Status::created || status == Status::updated ? Colour::green : Colour::dim;
+  colour = status == Status::failed ? Colour::red : colour;
+  return headline(row, palette, colour, engine::to_string(status), counts_text(row.result.counts));
+}
+
+}  // namespace metasync::cli

@@ -1,0 +1,114 @@
+#include "program.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <format>
+#include <utility>
+
+#include <unistd.h>
+
+#include "arguments.h"
+#include "command.h"
+#include "json.h"
+#include "log.h"
+#include "metasync/config/suggest.h"
+#include "metasync/errors.h"
+#include "metasync/text.h"
+
+namespace metasync::cli {
+namespace {
+
+const Command& find_command(const std::string& name) {
+  std::vector<std::string> names;
+  for (const Command* command : commands()) {
+    if (command->name == name) {
+      return *command;
+    }
+    names.emplace_back(command->name);
+  }
+  const std::string hint = config::did_you_mean(name, names);
+  throw ConfigError(std::format("There is no command {}.{}", config::quote_key(name),
+                                hint.empty() ? " See `metasync --help`." : hint));
+}
+
+/// Whether JSON was asked for, as far as can be told from a command line that may not parse.
+bool asks_for_json(const std::vector<std::string>& words) {
+  bool json = false;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    const std::string word = text::lower(words[at]);
+    const std::string next = at + 1 < words.size() ? text::lower(words[at + 1]) : "";
+    json = json || (word == "--json" && next != "false") || word == "--json=true" ||
+           word == "--format=json" || (word == "--format" && next == "json");
+  }
+  return json;
+}
+
+std::string help_on(const std::vector<std::string>& topics) {
+  if (topics.empty()) {
+    return program_help();
+  }
+  return topics.front() == "settings" ? config::settings_page()
+                                      : command_help(find_command(topics.front()));
+}
+
+void require_base_path(const Command& command, const config::Config& config) {
+  const engine::TableSettings& table = config.jobs.front().table;
+  if (!table.base_path.empty() || (command.base_path_optional && !table.table.empty())) {
+    return;
+  }
+  throw ConfigError(std::format("{} needs a table. Give {}{}, or --config FILE with a base path.",
+                                command.name, command.lake_only ? "its PATH" : "--base-path PATH",
+                                command.base_path_optional ? ", --table NAME" : ""));
+}
+
+void dispatch(std::vector<std::string> words, Context& context) {
+  if (words.empty()) {
+    throw ConfigError("Give a command, such as `metasync sync`. See `metasync --help`.");
+  }
+  const bool named = !words.front().starts_with('-');
+  const std::string name = named ? words.front() : "sync";
+  words.erase(words.begin(), words.begin() + (named ? 1 : 0));
+  if (name == "help") {
+    print(help_on(words));
+    return;
+  }
+  const Command& command = find_command(name);
+  Arguments arguments = parse_arguments(command, words);
+  if (arguments.options.contains("help")) {
+    print(named ? command_help(command) : program_help());
+    return;
+  }
+  if (arguments.options.contains("version")) {
+    print(context.json ? version_json(METASYNC_VERSION) : "metasync " METASYNC_VERSION "\n");
+    return;
+  }
+  context.options = std::move(arguments.options);
+  context.config = config::load(arguments.sources);
+  start_log(context.config.log_level);
+  for (const std::string& notice : context.config.notices) {
+    log(LogLevel::info, notice);
+  }
+  require_base_path(command, context.config);
+  command.run(context);
+}
+
+}  // namespace
+
+int run(std::vector<std::string> words) {
+  start_log(LogLevel::info);
+  Context context{.json = asks_for_json(words), .palette = Palette::of(STDOUT_FILENO)};
+  try {
+    dispatch(std::move(words), context);
+  } catch (const std::exception& error) {
+    context.verdict.fail(error);
+    if (context.json) {
+      print(error_json(error.what()));
+    }
+  }
+  if (std::ferror(stdout) != 0) {
+    context.verdict.fail("The result could not be written to stdout.", false);
+  }
+  return std::to_underlying(context.verdict.exit_code());
+}
+
+}  // namespace metasync::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace metasync::cli {
+
+/// `text` with all that could break a line or drive a terminal written as an escape: control
+/// characters, line separators, direction overrides, and bytes that are not UTF-8.
+[[nodiscard]] std::string printable(std::string_view text);
+
+/// `text` with *** for each password in a URL, as in "user:password@host" or "?password=...".
+[[nodiscard]] std::string redact(std::string_view text);
+
+/// Whether a parameter of this name is likely to hold a secret.
+[[nodiscard]] bool names_secret(std::string_view name);
+
+/// The values are ANSI's codes.
+enum class Colour : std::uint8_t { bold = 1, dim = 2, red = 31, green = 32, yellow = 33 };
+
+struct Palette {
+  bool enabled = false;
+
+  /// Colours for a terminal, unless NO_COLOR is set or TERM is "dumb".
+  [[nodiscard]] static Palette of(int descriptor);
+  [[nodiscard]] std::string paint(Colour colour, std::string_view text) const;
+};
+
+/// Whether the descriptor is a terminal that can move its cursor.
+[[nodiscard]] bool is_terminal(int descriptor);
+
+/// Lines of cells, padded into columns. The cells must be printable.
+[[nodiscard]] std::string align(std::span<const std::vector<std::string>> rows,
+                                std::string_view indent = "");
+
+/// Writes to stdout at once, so that results and logs stay in order.
+void print(std::string_view text);
+
+}  // namespace metasync::cli

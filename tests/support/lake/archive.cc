@@ -58,10 +58,9 @@ std::vector<std::string> TableWriter::archive(const ArchiveOptions& options) {
   }
   const std::vector<const Instant*> done = commits();
   std::vector<std::string> times;
-  for (const Instant* commit : done) {
-    if (times.size() + options.keep < done.size() && commit->time < limit &&
-        !savepoints_.contains(commit->time)) {
-      times.push_back(commit->time);
+  for (std::size_t i = 0; i + options.keep < done.size() && done[i]->time < limit; ++i) {
+    if (!savepoints_.contains(done[i]->time)) {
+      times.push_back(done[i]->time);
     }
   }
 

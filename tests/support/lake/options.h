@@ -64,7 +64,7 @@ struct WriteOptions {
 };
 
 struct ArchiveOptions {
-  std::size_t keep = 1;  // How many commits stay at least.
+  std::size_t keep = 1;  // How many of the latest commits stay.
   bool beyond_savepoint = false;
 };
 

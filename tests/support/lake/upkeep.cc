@@ -55,8 +55,10 @@ void TableWriter::plan_clean(Instant& clean, const std::string& partition) const
     }
     const bool replaced = !group.replaced_by.empty() && group.replaced_by < clean.boundary;
     for (const DataFile& file : group.files) {
+      // In layout 1 a log file bears its slice's time, so the cleaner can't tell a pending one.
+      const bool is_visible = is_committed(file) || (layout() == 1 && file.slice != file.time);
       if ((replaced || file.slice < first_kept) && !savepointed.contains(file.slice) &&
-          is_committed(file)) {
+          is_visible) {
         doomed.push_back(file.name);
       } else {
         emptied = false;

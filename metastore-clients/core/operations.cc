@@ -122,6 +122,14 @@ std::vector<Partition> MetaSyncOperations::get_partitions_in_batches(
   return found;
 }
 
+Description MetaSyncOperations::describe() {
+  Description description{.server = "The catalog"};
+  if (!database_exists("default")) {
+    description.cautions.emplace_back("It has no database named \"default\".");
+  }
+  return description;
+}
+
 bool MetaSyncOperations::table_exists(const TableName& name) { return get_table(name).has_value(); }
 
 bool MetaSyncOperations::update_table_properties(const TableName& name,

@@ -33,6 +33,12 @@ struct Capabilities {
   Limits limits;
 };
 
+/// What `doctor` tells of a catalog. It holds no secret.
+struct Description {
+  std::string server;                 // What answered, where, and its version if it tells.
+  std::vector<std::string> cautions;  // What a user of this back end should know.
+};
+
 struct AlterOptions {
   /// Give every partition the new columns and formats, keeping its location and parameters.
   bool cascade = false;
@@ -94,6 +100,9 @@ class MetaSyncOperations {
   /// Runs `work`, which makes calls about this table. With Capabilities::transactions, they all
   /// take effect or, if it throws, none does.
   virtual void transact(const TableName& name, const std::function<void()>& work);
+
+  /// Reaches the catalog and says what it found. By default it looks up the database "default".
+  [[nodiscard]] virtual Description describe();
 
   // Hudi's operations, beside database_exists, create_database, create_table and drop_table.
   // Those that return bool say whether they changed anything, and send no write if not.

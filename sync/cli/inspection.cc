@@ -25,6 +25,9 @@ Inspection inspect_once(const Location& location) {
                         .timeline = timeline.instants()};
   std::erase(inspection.partitions, "");
   for (const lake::Field& field : snapshot.schema()) {
+    if (field.name.starts_with("_hoodie_")) {
+      continue;  // Hudi's, though a writer's schema may hold it, as with _hoodie_is_deleted.
+    }
     inspection.columns.push_back({.name = field.name,
                                   .type = engine::to_hive_type(field, true).text(),
                                   .comment = field.comment});

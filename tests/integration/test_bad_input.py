@@ -1,0 +1,143 @@
+"""Bad input gets one clear message, the right exit code, and an unchanged catalog."""
+
+import http.server
+import threading
+
+import pytest
+
+from support.lake.writer import TableWriter
+
+
+@pytest.fixture
+def refused(on_trips, trips, catalog, proxy):
+    """Syncs `trips`, commits to it, and gives a function from more flags to the one error."""
+    on_trips("sync")
+    trips.commit(["city=rome"])
+    before = catalog.everything()
+    proxy.calls.clear()
+
+    def run(*words, code=1):
+        text = on_trips("sync", *words, code=code)
+        as_json = on_trips("sync", "--json", *words, code=code).json
+        assert text.err.splitlines() == text.errors
+        (error,) = text.errors
+        assert error == "error: " + (as_json.get("error") or as_json["tables"][0]["error"])
+        assert proxy.writes == []
+        assert catalog.everything() == before
+        return error
+
+    return run
+
+
+def test_no_such_path(refused, tmp_path):
+    error = refused("--base-path", tmp_path / "absent")
+    assert str(tmp_path / "absent") in error
+    assert "does not exist" in error
+
+
+def test_not_a_hudi_table(refused, tmp_path):
+    error = refused("--base-path", tmp_path)
+    assert str(tmp_path) in error
+    assert "not a Hudi table" in error
+
+
+def test_a_cut_off_commit_file(refused, trips):
+    file = trips.instant_file(trips.commit(["city=kyiv"]))
+    file.write_bytes(file.read_bytes()[:-40])
+    assert file.name in refused()
+
+
+def test_a_cut_off_json_commit_file(refused, tmp_path):
+    with TableWriter(tmp_path / "old", name="old", version=6) as table:
+        file = table.instant_file(table.commit([""]))
+    file.write_bytes(file.read_bytes()[:-40])
+    assert file.name in refused("--base-path", table.path)
+
+
+def test_a_path_that_does_not_fit_the_fields(refused, tmp_path):
+    with TableWriter(
+        tmp_path / "odd", name="odd", merge_on_read=True, partition_fields=["land", "city"]
+    ) as table:
+        table.commit(["land=no/city=oslo", "land=pe/city=lima/extra=1"])
+    error = refused("--base-path", table.path)
+    assert '"land=pe/city=lima/extra=1"' in error
+    assert "--partition-" in error
+
+
+@pytest.mark.parametrize("command", ["sync", "plan", "verify", "status", "drop"])
+def test_the_metastore_is_down(metasync, trips, closed_uri, command):
+    flags = ["--base-path", trips.path, "--metastore-uris", closed_uri, "--retry-pause", "1ms"]
+    run = metasync(command, *flags, "--json", code=1)
+    (error,) = run.errors
+    assert closed_uri.removeprefix("thrift://") in error
+    assert [table["status"] for table in run.json["tables"]] == ["failed"]
+
+
+def test_the_port_is_another_servers(metasync, trips):
+    class Web(http.server.BaseHTTPRequestHandler):
+        def handle(self):
+            self.request.recv(4096)
+            self.wfile.write(b"HTTP/1.1 400 Bad Request\r\nContent-Length: 0\r\n\r\n")
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Web) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        address = f"127.0.0.1:{server.server_port}"
+        flags = ["--metastore-uris", f"thrift://{address}", "--retry-pause", "1ms"]
+        run = metasync("sync", "--base-path", trips.path, *flags, code=1)
+        server.shutdown()
+    (error,) = run.errors
+    assert run.err.splitlines() == [error]
+    assert address in error
+    assert "port" in error
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--databse", "x"], "Did you mean --database?"),
+        (["--managed-table"], "--managed-table is refused"),
+        (["--batch-sync-num", "0"], "is not a whole number from 1"),
+        (["--config", "absent.yaml"], '"absent.yaml": No such file'),
+        (["--hoodie-conf", "metasync.ful=true"], "Did you mean metasync.full?"),
+        (["--sync-mode", "carrier-pigeon"], "carrier-pigeon"),
+        (["--base-file-format", "CSV"], "CSV"),
+        (["--partition-value-extractor", "com.example.Custom"], "--partition-pattern"),
+        (["--partition-pattern", "(unclosed"], "(unclosed"),
+    ],
+)
+def test_bad_settings(refused, words, message):
+    assert message in refused(*words, code=2)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["snyc"], "Did you mean sync?"),
+        (["inspect"], "inspect needs a table. Give its PATH"),
+        (["sync"], "Give --base-path PATH"),
+        (["plan", "--base-path", "t", "--format", "sql"], "--format sql is not supported"),
+    ],
+)
+def test_bad_usage(metasync, closed_uri, words, message):
+    run = metasync(*words, "--metastore-uris", closed_uri, "--json", code=2)
+    assert message in run.json["error"]
+    assert len(run.errors) == 1
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["--pass", "hunter2", "--metastore-uris", "thrift://etl:hunter2@"],
+        ["--sync-mode", "jdbc", "--jdbc-url", "jdbc:mysql://etl:hunter2@db.invalid/hive"],
+        ["--sync-mode", "jdbc", "--jdbc-url", "jdbc:mysql://db.invalid/hive?password=hunter2"],
+        ["--hoodie-conf", "hoodie.datasource.hive_sync.password:hunter2"],
+        ["--hoodie-conf", "metasync.pasword=hunter2"],
+        ["--base-path", "nofs://key:hunter2@bucket/trips"],
+        ["--table-properties", "fs.s3a.secret.key=hunter2"],
+    ],
+)
+@pytest.mark.parametrize("output", ["--verbose", "--json"])
+def test_no_password_is_shown(on_trips, words, output):
+    run = on_trips("plan", "--log-level", "debug", output, *words, code=None)
+    assert run.out + run.err != ""
+    assert "hunter2" not in run.out + run.err

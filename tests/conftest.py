@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from pymetastore.hive_metastore.ttypes import Database
 
-from support.stack import Stack
+from support.stack import DEFAULT_HIVE, Stack
 from support.stack.client import metastore_client
 from support.stack.stack import VARIABLE_PREFIX
 
@@ -17,6 +17,11 @@ ROOT = Path(__file__).resolve().parents[1]
 SHARED_TABLES = ROOT.parent / "shared" / "tables"
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+
+
+def lacking(reason):
+    """Skips the test, except in CI, where nothing may be missing."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 @pytest.fixture(scope="session")
@@ -33,13 +38,23 @@ def stack():
             if name.startswith(VARIABLE_PREFIX)
         }
     else:
-        with Stack() as own:
+        with Stack(DEFAULT_HIVE) as own:
             yield own.addresses()
 
 
 @pytest.fixture(scope="session")
 def metastore_uri(stack):
     return stack["metastore_uri"]
+
+
+@pytest.fixture(scope="session")
+def postgres_url(stack):
+    return stack.get("postgres_url") or lacking(f"{VARIABLE_PREFIX}POSTGRES_URL is not set")
+
+
+@pytest.fixture(scope="session")
+def hiveserver2_url(stack):
+    return stack.get("hiveserver2_url") or lacking(f"{VARIABLE_PREFIX}HIVESERVER2_URL is not set")
 
 
 @pytest.fixture
@@ -74,7 +89,7 @@ def programs():
 def shared_tables():
     """What `inspect --json` must say of each table that Hudi itself wrote, by the table's name."""
     if not SHARED_TABLES.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{SHARED_TABLES} does not exist")
+        lacking(f"{SHARED_TABLES} does not exist")
     return json.loads((SHARED_TABLES / "expected.json").read_text())
 
 

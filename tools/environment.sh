@@ -51,6 +51,7 @@ enter_environment() {
   METASYNC_CONDA=$(find_conda)
   export METASYNC_CACHE METASYNC_CONDA
   export MAMBA_ROOT_PREFIX=$METASYNC_CACHE/mamba CONDA_PKGS_DIRS=$METASYNC_CACHE/mamba/pkgs
+  export MAMBA_REGISTER_ENVS=false CONDA_REGISTER_ENVS=false
   export CONDA_PREFIX=$METASYNC_CACHE/env
   is_installed "$checkout/environment.yml" || install_environment "$checkout/environment.yml"
 

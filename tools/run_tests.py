@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support.stack import Stack
+from support.stack import DEFAULT_HIVE, HIVE_VERSIONS, Stack
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -24,11 +24,15 @@ def main() -> int:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
 
     ctest = ["ctest", "--test-dir", "build", "--output-on-failure", "--no-tests=error"]
-    with Stack() as stack:
+    with Stack(DEFAULT_HIVE) as stack:
         results = {
             "ctest": passes(ctest if full else [*ctest, "--label-exclude", "full"], stack),
             "pytest": passes(["pytest"] if full else ["pytest", "-m", "not full"], stack),
         }
+    for version in HIVE_VERSIONS:
+        if full and version != DEFAULT_HIVE:
+            with Stack(version) as stack:
+                results[f"ctest on Hive {version}"] = passes([*ctest, "-L", "stack"], stack)
     failed = [name for name, passed in results.items() if not passed]
     print(f"Failed: {', '.join(failed)}" if failed else "All tests passed")
     return 1 if failed else 0

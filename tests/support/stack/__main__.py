@@ -9,20 +9,22 @@ import signal
 import sys
 from pathlib import Path
 
-from . import Stack, StackError
+from . import DEFAULT_HIVE, HIVE_VERSIONS, Stack, StackError
 from .process import Handle
 
 STATE = Path(__file__).resolve().parents[3] / ".cache" / "stack.json"
 
 
-def up() -> None:
+def up(hive_version: str | None) -> None:
     if STATE.exists():
         state = json.loads(STATE.read_text())
         if all(Handle(**server).is_running() for server in state["servers"]):
+            if state["addresses"].get("hive_version") != hive_version:
+                raise StackError("A stack of another kind is up. Run ./dev stack down first.")
             print(json.dumps(state["addresses"]))
             return
         down()
-    stack = Stack()
+    stack = Stack(hive_version)
     stack.start(detach=True)
     servers = [dataclasses.asdict(server.handle) for server in stack.servers if server.handle]
     state = {"addresses": stack.addresses(), "folder": str(stack.folder), "servers": servers}
@@ -45,7 +47,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev stack", description=__doc__)
     actions = parser.add_subparsers(dest="action", required=True)
     start = actions.add_parser("up", help="start the servers and print their addresses as JSON")
-    start.add_argument("--derby", action="store_true", help="only a light metastore, on Derby")
+    kind = start.add_mutually_exclusive_group()
+    kind.add_argument("--hive", choices=HIVE_VERSIONS, help=f"default: {DEFAULT_HIVE}")
+    kind.add_argument("--derby", action="store_true", help="only a light metastore, on Derby")
     actions.add_parser("down", help="stop them and delete their data")
     arguments = parser.parse_args()
 
@@ -56,7 +60,7 @@ def main() -> None:
         fcntl.flock(lock, fcntl.LOCK_EX)
         try:
             if arguments.action == "up":
-                up()
+                up(None if arguments.derby else arguments.hive or DEFAULT_HIVE)
             else:
                 down()
         except StackError as error:

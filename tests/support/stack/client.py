@@ -6,9 +6,16 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from pymetastore.hive_metastore import ThriftHiveMetastore
+from pymetastore.hive_metastore.ttypes import GetTableRequest
 from thrift.protocol.TBinaryProtocol import TBinaryProtocolAccelerated
 from thrift.transport.TSocket import TSocket
 from thrift.transport.TTransport import TBufferedTransport
+
+
+class Client(ThriftHiveMetastore.Client):  # type: ignore[misc]
+    def get_table(self, dbname: str, tbl_name: str) -> Any:
+        """Hive 4.0.1 removed this call, so it is sent in the form that every version has."""
+        return self.get_table_req(GetTableRequest(dbName=dbname, tblName=tbl_name)).table
 
 
 @contextlib.contextmanager
@@ -20,4 +27,4 @@ def metastore_client(uri: str) -> Iterator[Any]:
     transport = TBufferedTransport(socket)
     transport.open()
     with contextlib.closing(transport):
-        yield ThriftHiveMetastore.Client(TBinaryProtocolAccelerated(transport))
+        yield Client(TBinaryProtocolAccelerated(transport))

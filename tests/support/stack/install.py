@@ -1,12 +1,15 @@
 """Installs things into the cache folder on first use."""
 
 import fcntl
+import hashlib
 import os
+import pwd
 import shutil
 import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 
 class StackError(RuntimeError):
@@ -36,16 +39,28 @@ def installed(name: str, install: Callable[[Path], object]) -> Path:
     return folder
 
 
-def run(*command: str | Path, cwd: Path | None = None, user: int | None = None) -> None:
+def fingerprint(*recipe: object) -> str:
+    """A version for `installed`, for what has no single one."""
+    return hashlib.sha256(repr(recipe).encode()).hexdigest()[:8]
+
+
+def as_account(account: pwd.struct_passwd | None) -> dict[str, Any]:
+    """The options that have `subprocess` run a command as that user."""
+    return {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []} if account else {}
+
+
+def run(
+    *command: str | Path, cwd: Path | None = None, account: pwd.struct_passwd | None = None
+) -> None:
     """Runs a command in silence. If it fails, the error holds the end of its output."""
     result = subprocess.run(
         command,
         cwd=cwd,
-        user=user,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         check=False,
+        **as_account(account),
     )
     if result.returncode != 0:
         raise StackError(f"{command[0]} failed:\n{last_lines(result.stdout)}")
@@ -55,12 +70,13 @@ def last_lines(output: bytes) -> str:
     return "\n".join(output.decode(errors="replace").splitlines()[-60:])
 
 
+def conda_create(prefix: Path, *arguments: str | Path) -> None:
+    conda = os.environ.get("METASYNC_CONDA", "micromamba")
+    channel = ["--override-channels", "--channel", "conda-forge"]
+    run(conda, "create", "--yes", "--prefix", prefix, *channel, *arguments)
+
+
 def conda_package(name: str, version: str, *options: str) -> Path:
     """The prefix of an environment of its own that holds a package from conda-forge."""
-
-    def install(folder: Path) -> None:
-        conda = os.environ.get("METASYNC_CONDA", "micromamba")
-        channel = ["--override-channels", "--channel", "conda-forge"]
-        run(conda, "create", "--yes", "--prefix", folder, *channel, *options, f"{name}={version}")
-
-    return installed(f"{name}-{version}", install)
+    spec = f"{name}={version}"
+    return installed(f"{name}-{version}", lambda folder: conda_create(folder, *options, spec))

@@ -1,11 +1,10 @@
 """How the Java servers are configured and launched."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from .install import installed, run
+from .install import fingerprint, installed, run
 
 LOG_SETTINGS = """\
 appender.console.type = Console
@@ -21,8 +20,12 @@ def write_settings(folder: Path, settings: Mapping[str, str]) -> None:
     """Writes hive-site.xml and the logging settings into `folder`/conf."""
     conf = folder / "conf"
     conf.mkdir(parents=True)
+    logging = {
+        "hive.log4j.file": str(conf / "log4j2.properties"),
+        "hive.async.log.enabled": "false",
+    }
     root = ElementTree.Element("configuration")
-    for name, value in settings.items():
+    for name, value in {**logging, **settings}.items():
         entry = ElementTree.SubElement(root, "property")
         ElementTree.SubElement(entry, "name").text = name
         ElementTree.SubElement(entry, "value").text = value
@@ -46,6 +49,7 @@ def java_command(
         "--add-opens=java.base/java.net=ALL-UNNAMED",
         "-Dfile.encoding=UTF-8",
         "-Djava.net.preferIPv4Stack=true",
+        f"-Duser.home={folder}",
         f"-Djava.io.tmpdir={folder}",
         f"-Dlog4j.configurationFile={folder}/conf/log4j2.properties",
         "-cp",
@@ -61,6 +65,5 @@ def java_environment() -> dict[str, str]:
         folder.mkdir()
         run("c++", "-shared", "-fPIC", "-Wl,--as-needed", "-o", folder / "loopback.so", source)
 
-    version = hashlib.sha256(source.read_bytes()).hexdigest()[:8]
-    library = installed(f"loopback-{version}", install) / "loopback.so"
+    library = installed(f"loopback-{fingerprint(source.read_text())}", install) / "loopback.so"
     return {"LD_PRELOAD": str(library), "LC_ALL": "C.UTF-8"}

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import os
+import pwd
 import signal
 import socket
 import subprocess
@@ -12,7 +13,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .install import StackError, last_lines
+from .install import StackError, as_account, last_lines
 
 HOST = "127.0.0.1"
 START_TIMEOUT_SECONDS = 300
@@ -70,7 +71,7 @@ class Server:
     folder: Path
     port: int
     environment: Mapping[str, str] = field(default_factory=dict)
-    user: int | None = None
+    account: pwd.struct_passwd | None = None
     stop_signal: int = signal.SIGKILL
     handle: Handle | None = field(default=None, init=False)
     _process: subprocess.Popen[bytes] | None = field(default=None, init=False)
@@ -79,8 +80,12 @@ class Server:
     def log(self) -> Path:
         return self.folder / "server.log"
 
-    def start(self, *, detach: bool = False) -> None:
-        """Returns once it listens. Unless detached, it ends when this process does."""
+    def start(self) -> None:
+        self.launch()
+        self.wait()
+
+    def launch(self, *, detach: bool = False) -> None:
+        """Returns at once. Unless detached, the server ends when this process does."""
         if self.handle is not None and self.handle.is_running():
             return
         # The kernel signals when the starting thread ends, so only the main thread may ask.
@@ -91,17 +96,21 @@ class Server:
                 self.command,
                 cwd=self.folder,
                 env={**os.environ, **self.environment},
-                user=self.user,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
                 preexec_fn=(lambda: prctl(PR_SET_PDEATHSIG, self.stop_signal)) if tied else None,
+                **as_account(self.account),
             )
         self.handle = Handle(process.pid, start_time(process.pid), self.stop_signal)
+
+    def wait(self) -> None:
+        """Returns once it listens."""
+        assert self._process is not None, f"{self.name} was not launched"
         deadline = time.monotonic() + START_TIMEOUT_SECONDS
         while not is_listening(self.port):
-            if process.poll() is not None or time.monotonic() > deadline:
+            if self._process.poll() is not None or time.monotonic() > deadline:
                 self.stop()
                 raise StackError(f"{self.name} did not start:\n{last_lines(self.log.read_bytes())}")
             time.sleep(0.1)

@@ -135,7 +135,7 @@ bool converts(std::string_view from, std::string_view to) {
     return is_among(kStrings, from) || is_among(kNumbers, from) || is_among(kTimes, from);
   }
   if (is_among(kStrings, from)) {
-    return to == "double" || to == "decimal";
+    return to == "double";
   }
   return is_among(kNumbers, to) &&
          std::ranges::find(kNumbers, from) < std::ranges::find(kNumbers, to);

@@ -83,7 +83,8 @@ std::string partition_path(const Table& table, std::string_view location) {
       return std::string(rest.substr(1));
     }
   }
-  const Location folder(location);
+  // A partition with no location is not in the working directory.
+  const Location folder(location.empty() ? "/" : location);
   if (!table.location.empty()) {
     if (auto path = Location(table.location).path_to(folder); path && is_relative(*path)) {
       return std::move(*path);

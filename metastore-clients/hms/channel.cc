@@ -45,17 +45,21 @@ class Channel::Socket : public transport::TSocket {
  public:
   explicit Socket(const Address& address) : TSocket(address.host, address.port, configuration()) {}
 
-  void begin_call(std::chrono::milliseconds timeout) {
+  void begin_call(std::chrono::milliseconds timeout, bool only_names) {
+    only_names_ = only_names;
     deadline_ = Clock::now() + timeout;
     allowance_ = kMaxReplyBytes;
     reply_start_.clear();
   }
 
-  void charge(std::size_t bytes) {
-    if (bytes > allowance_) {
+  /// Generated code makes room for a list's stated size before it reads one item, whatever type of
+  /// item the reply states. So that room is charged first.
+  void charge_items(std::size_t count) {
+    constexpr std::size_t kItemBytes = 128;
+    if (count > kMaxItems && !only_names_) {
       throw_too_large();
     }
-    allowance_ -= bytes;
+    charge(count * (only_names_ ? sizeof(std::string) : kItemBytes));
   }
 
   std::uint32_t read(std::uint8_t* buffer, std::uint32_t size) override {
@@ -82,6 +86,13 @@ class Channel::Socket : public transport::TSocket {
   }
 
  private:
+  void charge(std::size_t bytes) {
+    if (bytes > allowance_) {
+      throw_too_large();
+    }
+    allowance_ -= bytes;
+  }
+
   [[nodiscard]] int time_left() const {
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline_ - Clock::now());
     if (left.count() <= 0) {
@@ -93,13 +104,13 @@ class Channel::Socket : public transport::TSocket {
   Clock::time_point deadline_;
   Clock::time_point last_heard_ = Clock::now();
   std::size_t allowance_ = 0;
+  bool only_names_ = false;
   std::string reply_start_;
 };
 
 namespace {
 
-/// Generated code makes room for a list's stated size before it reads one item, so that room is
-/// charged to the reply first.
+/// A protocol that charges each container to the reply.
 template <typename Protocol>
 class Bounded final : public Protocol {
  public:
@@ -110,22 +121,17 @@ class Bounded final : public Protocol {
 
   std::uint32_t readListBegin_virt(TType& item, std::uint32_t& size) override {
     const std::uint32_t count = Protocol::readListBegin(item, size);
-    if (item == protocol::T_STRUCT && size > kMaxStructs) {
-      throw_too_large();
-    }
-    socket_->charge(size * (item == protocol::T_STRUCT ? kStructBytes : sizeof(std::string)));
+    socket_->charge_items(size);
     return count;
   }
 
   std::uint32_t readMapBegin_virt(TType& key, TType& value, std::uint32_t& size) override {
     const std::uint32_t count = Protocol::readMapBegin(key, value, size);
-    socket_->charge(size * kStructBytes);
+    socket_->charge_items(size);
     return count;
   }
 
  private:
-  static constexpr std::size_t kStructBytes = 128;
-
   Channel::Socket* socket_;
 };
 
@@ -160,7 +166,9 @@ Channel::Channel(const Address& address, const Endpoint& endpoint)
   }
 }
 
-void Channel::begin_call(std::chrono::milliseconds timeout) { socket_->begin_call(timeout); }
+void Channel::begin_call(std::chrono::milliseconds timeout, bool only_names) {
+  socket_->begin_call(timeout, only_names);
+}
 
 const std::string& Channel::reply_start() const { return socket_->reply_start(); }
 

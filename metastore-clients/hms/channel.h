@@ -15,8 +15,8 @@ namespace metasync::catalog::hms {
 /// A reply's bytes, with an allowance for the memory of each item in it.
 inline constexpr std::size_t kMaxReplyBytes = std::size_t{256} << 20U;
 inline constexpr int kMaxStringBytes = 32 << 20;
-/// In one list, such as a table's columns. A list of names is bounded by the reply's size alone.
-inline constexpr std::size_t kMaxStructs = 100'000;
+/// In one list, such as a table's columns.
+inline constexpr std::size_t kMaxItems = 100'000;
 
 /// One Thrift connection, whose replies are bounded in time and size. Failures are Thrift's
 /// exceptions; past a limit, TProtocolException::SIZE_LIMIT. After one, it is fit only to be
@@ -31,7 +31,8 @@ class Channel {
   }
 
   /// The call that follows has this long in all, however slowly its bytes come.
-  void begin_call(std::chrono::milliseconds timeout);
+  /// If its reply holds `only_names`, their number is bounded by the reply's size alone.
+  void begin_call(std::chrono::milliseconds timeout, bool only_names = false);
   /// The first bytes of the latest reply, which tell what kind of server it is.
   [[nodiscard]] const std::string& reply_start() const;
   /// False if the server has hung up, or so long has passed that a firewall may have.

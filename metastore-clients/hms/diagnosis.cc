@@ -77,7 +77,7 @@ Fault greeting_fault(const std::exception& error, std::string_view reply_start,
     cause =
         "wants a SASL login. It is a metastore secured with Kerberos, which is not supported, or "
         "HiveServer2.";
-  } else if (reply_start.starts_with("HTTP/") || reply_start.starts_with('<')) {
+  } else if (reply_start.starts_with("HTTP") || reply_start.starts_with('<')) {
     cause = "is an HTTP server, not a metastore's Thrift port.";
   } else if (reply_start.starts_with("\x15\x03")) {
     cause = "wants TLS, which is not supported for Thrift.";
@@ -94,7 +94,7 @@ Fault call_fault(const std::exception& error, std::chrono::milliseconds timeout)
   if (too_large(error)) {
     return {.cause = std::format("sent a reply past our limits: {} MiB in all, {} MiB in one "
                                  "string, {} records in one list.",
-                                 kMaxReplyBytes >> 20U, kMaxStringBytes >> 20, kMaxStructs),
+                                 kMaxReplyBytes >> 20U, kMaxStringBytes >> 20, kMaxItems),
             .lasting = true};
   }
   if (dynamic_cast<const TTransportException*>(&error) != nullptr) {

@@ -1,7 +1,6 @@
 #include "hms/hms_catalog.h"
 
 #include <algorithm>
-#include <array>
 #include <format>
 
 #include "Metastore.h"
@@ -16,36 +15,8 @@ namespace {
 
 using Kind = Rejection::Kind;
 
-/// Failures of the server's file system, which it meets before it commits.
-constexpr auto kStorageFailures = std::to_array<std::string_view>(
-    {"ClassNotFoundException", "No FileSystem for scheme", "AccessControlException",
-     "is not a directory or unable to create one", "Unable to create database"});
-
 std::string task_on(std::string_view action, const TableName& name) {
   return std::format("{} the table {:?}", action, name.text());
-}
-
-[[noreturn]] void fail_read(std::string_view task, const Rejection& rejection) {
-  throw CatalogError(std::format("Can't {}: the metastore said {}.", task, rejection.quoted()));
-}
-
-[[noreturn]] void fail_write(std::string_view task, const Rejection& rejection) {
-  const std::string said =
-      std::format("Can't {}: the metastore said {}.", task, rejection.quoted());
-  if (rejection.kind == Kind::exists ||
-      rejection.message.contains("The table has been modified")) {
-    throw CatalogConflict(said);
-  }
-  if (rejection.kind != Kind::failed) {
-    throw CatalogRefusal(said);
-  }
-  if (std::ranges::any_of(kStorageFailures, [&](std::string_view sign) {
-        return rejection.message.contains(sign);
-      })) {
-    throw CatalogError(said + " The metastore itself needs access to the location.");
-  }
-  // A listener fails after the commit, and a commit whose reply the server lost may have held.
-  throw OutcomeUnknown(said + " The change may have been made.");
 }
 
 /// Or the server would list the files and overwrite the statistics that it has.
@@ -91,6 +62,15 @@ class HmsCatalog final : public MetaSyncOperations {
       : session_(std::move(addresses), endpoint) {}
 
   [[nodiscard]] Capabilities capabilities() const override { return {}; }
+
+  Description describe() override {
+    Description description = MetaSyncOperations::describe();
+    // The version that a metastore states is the same for Hive 2.3 and 3.
+    const bool recent = session_.has_catalogs();
+    description.server = std::format("The metastore at {} (Hive {})", session_.address().text(),
+                                     recent ? "3 or later" : "2");
+    return description;
+  }
 
   bool database_exists(const std::string& database) override {
     const std::string task = std::format("read the database {:?}", database);
@@ -171,7 +151,7 @@ class HmsCatalog final : public MetaSyncOperations {
     const std::string task = task_on("list the partitions of", table.name);
     const std::string database = qualified(table.name.database);
     std::vector<std::string> names;
-    settle_read(task, table.name, session_.read(task, [&](Client& c) {
+    settle_read(task, table.name, session_.list(task, [&](Client& c) {
       c.get_partition_names(names, database, table.name.table, -1);
     }));
     if (names.empty()) {
@@ -260,13 +240,6 @@ class HmsCatalog final : public MetaSyncOperations {
     request.table = name.table;
     set_catalog(request);
     return request;
-  }
-
-  static bool found(std::string_view task, const std::optional<Rejection>& rejection) {
-    if (rejection && rejection->kind != Kind::missing) {
-      fail_read(task, *rejection);
-    }
-    return !rejection;
   }
 
   // Each version and call has its own way to say that the table has gone, so these two look.

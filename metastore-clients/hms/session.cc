@@ -32,10 +32,8 @@ std::string login_name() {
 }
 
 /// Makes the call. An unknown method and a broken connection are thrown; the rest is returned.
-std::optional<Rejection> answer(Channel& channel, std::chrono::milliseconds timeout,
-                                const Session::Call& call) {
+std::optional<Rejection> answer(const Channel& channel, const Session::Call& call) {
   try {
-    channel.begin_call(timeout);
     Client client(channel.protocol());
     call(client);
     return std::nullopt;
@@ -68,6 +66,13 @@ bool offered(const std::function<void()>& call) {
   }
 }
 
+void ask_for_catalog(Client& client, const std::string& name) {
+  wire::hms::CatalogRequest request;
+  request.name = name;
+  wire::hms::Unread reply;
+  client.get_catalog(reply, request);
+}
+
 /// Whether the server's own database failed it, which another server or a later try may escape.
 bool is_passing(const Rejection& rejection) {
   return rejection.message.contains("JDODataStoreException") ||
@@ -75,12 +80,6 @@ bool is_passing(const Rejection& rejection) {
 }
 
 }  // namespace
-
-std::string Rejection::quoted() const {
-  constexpr std::size_t kShown = 500;
-  const std::string_view shown = text::utf16_prefix(message, kShown);
-  return std::format("{:?}{}", shown, shown == message ? "" : "...");
-}
 
 Session::Session(std::vector<Address> addresses, Endpoint endpoint)
     : addresses_(std::move(addresses)), endpoint_(std::move(endpoint)) {
@@ -95,8 +94,20 @@ std::optional<Rejection> Session::read(std::string_view task, const Call& call) 
   return run({.task = task, .call = &call});
 }
 
+std::optional<Rejection> Session::list(std::string_view task, const Call& call) {
+  return run({.task = task, .call = &call, .only_names = true});
+}
+
 std::optional<Rejection> Session::write(std::string_view task, const Call& call) {
   return run({.task = task, .call = &call, .write = true});
+}
+
+bool Session::has_catalogs() {
+  bool offers = true;
+  std::ignore = read("reach the metastore", [&](Client& client) {
+    offers = offered([&] { ask_for_catalog(client, "hive"); });
+  });
+  return offers;
 }
 
 // Hive 2.3 would pass over a catalog's name and answer from its only one, so it is asked first.
@@ -104,35 +115,36 @@ const std::string& Session::catalog() {
   if (catalog_) {
     return *catalog_;
   }
-  wire::hms::CatalogRequest request;
-  request.name = text::lower(text::trim(endpoint_.catalog_name));
-  if (request.name.empty()) {
+  const std::string name = text::lower(text::trim(endpoint_.catalog_name));
+  const bool named = !name.empty() && has_catalogs();
+  if (!named && (name.empty() || name == "hive")) {
     return catalog_.emplace();
   }
-  bool has_catalogs = true;
-  const auto rejection = read("find the catalog", [&](Client& client) {
-    wire::hms::Unread reply;
-    has_catalogs = offered([&] { client.get_catalog(reply, request); });
-  });
-  if (rejection || (!has_catalogs && request.name != "hive")) {
-    throw CatalogError(std::format(
-        "The metastore at {} gives no catalog named {:?}: {}. Check the name, or leave it out.",
-        addresses_[current_].text(), request.name,
-        rejection ? "it said " + rejection->quoted() : "catalogs came with Hive 3"));
+  std::string cause = "catalogs came with Hive 3";
+  if (named) {
+    const auto rejection =
+        read("find the catalog", [&](Client& client) { ask_for_catalog(client, name); });
+    if (!rejection) {
+      return catalog_.emplace(name);
+    }
+    cause = "it said " + rejection->quoted();
   }
-  return catalog_.emplace(has_catalogs ? request.name : "");
+  throw CatalogError(std::format(
+      "The metastore at {} gives no catalog named {:?}: {}. Check the name, or leave it out.",
+      address().text(), name, cause));
 }
 
 std::optional<Fault> Session::open() {
   channel_.reset();
   try {
-    channel_ = std::make_unique<Channel>(addresses_[current_], endpoint_);
+    channel_ = std::make_unique<Channel>(address(), endpoint_);
   } catch (const TException& error) {
     return connect_fault(error, endpoint_.connect_timeout);
   }
   try {
     // Hive's own client also goes on if the server has no use for this.
-    answer(*channel_, endpoint_.connect_timeout, [&](Client& client) {
+    channel_->begin_call(endpoint_.connect_timeout);
+    answer(*channel_, [&](Client& client) {
       std::vector<std::string> reply;
       offered([&] { client.set_ugi(reply, user(), {}); });
     });
@@ -149,7 +161,8 @@ std::optional<Fault> Session::attempt(const Request& request, std::optional<Reje
     }
   }
   try {
-    rejection = answer(*channel_, endpoint_.call_timeout, *request.call);
+    channel_->begin_call(endpoint_.call_timeout, request.only_names);
+    rejection = answer(*channel_, *request.call);
   } catch (const TApplicationException& error) {
     return Fault{.cause = std::format("is not a metastore of Hive 2.3 or later: it said {}. "
                                       "HiveServer2 does that. Check the port.",
@@ -161,7 +174,7 @@ std::optional<Fault> Session::attempt(const Request& request, std::optional<Reje
       return fault;
     }
     throw OutcomeUnknown(std::format("Asked to {}, {} {} The change may have been made.",
-                                     request.task, addresses_[current_].text(), fault.cause));
+                                     request.task, address().text(), fault.cause));
   }
   if (rejection && !request.write && is_passing(*rejection)) {
     return Fault{.cause = std::format("can't use its database: {}.", rejection->quoted())};

@@ -9,6 +9,7 @@
 
 #include "hms/address.h"
 #include "hms/diagnosis.h"
+#include "hms/rejection.h"
 #include "metasync/catalog/connect.h"
 
 namespace metasync::wire::hms {
@@ -19,17 +20,6 @@ namespace metasync::catalog::hms {
 
 class Channel;
 using Client = wire::hms::MetastoreClient;
-
-/// An exception that the server sent. The kinds are those in metastore.thrift.
-struct Rejection {
-  enum class Kind { exists, missing, invalid, failed };
-
-  Kind kind = Kind::failed;
-  std::string message;
-
-  /// The message, cut short and quoted.
-  [[nodiscard]] std::string quoted() const;
-};
 
 /// Calls to a metastore over at most one connection, which is made on first use and made again,
 /// to the next server, when it fails. Throws CatalogUnavailable when no server is left to try.
@@ -44,11 +34,17 @@ class Session {
 
   /// Makes the call, again if need be. `task` is for messages: "read the table t".
   [[nodiscard]] std::optional<Rejection> read(std::string_view task, const Call& call);
+  /// As `read`, for a call that gives a list of names, which may be very long.
+  [[nodiscard]] std::optional<Rejection> list(std::string_view task, const Call& call);
   /// Sends the call at most once. Throws OutcomeUnknown if no answer comes.
   [[nodiscard]] std::optional<Rejection> write(std::string_view task, const Call& call);
 
   /// The name to send with each call; empty for a server's default. May connect.
   [[nodiscard]] const std::string& catalog();
+  /// Whether the server has catalogs, as Hive does from 3 on. Asks it.
+  [[nodiscard]] bool has_catalogs();
+  /// The server in use, or the next to be tried.
+  [[nodiscard]] const Address& address() const { return addresses_[current_]; }
   [[nodiscard]] const std::string& user() const { return endpoint_.hadoop_user; }
 
  private:
@@ -56,6 +52,7 @@ class Session {
     std::string_view task;
     const Call* call = nullptr;
     bool write = false;
+    bool only_names = false;
   };
 
   std::optional<Rejection> run(const Request& request);

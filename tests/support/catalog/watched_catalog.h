@@ -10,8 +10,8 @@
 
 namespace metasync::test {
 
-/// Passes every primitive on to another catalog, and notes it. `capabilities` and `transact` are
-/// passed on unnoted.
+/// Passes every primitive on to another catalog, and notes it. `capabilities`, `describe` and
+/// `transact` are passed on unnoted.
 class WatchedCatalog : public catalog::MetaSyncOperations {
  public:
   struct Call {
@@ -39,6 +39,7 @@ class WatchedCatalog : public catalog::MetaSyncOperations {
   [[nodiscard]] catalog::Capabilities capabilities() const override {
     return inner_->capabilities();
   }
+  [[nodiscard]] catalog::Description describe() override { return inner_->describe(); }
   [[nodiscard]] bool database_exists(const std::string& database) override;
   void create_database(const std::string& database) override;
   [[nodiscard]] std::optional<catalog::Table> get_table(const catalog::TableName& name) override;

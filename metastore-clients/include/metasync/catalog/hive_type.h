@@ -27,7 +27,8 @@ struct HiveType {
 [[nodiscard]] bool same_type(std::string_view a, std::string_view b);
 
 /// The names in `after` that a metastore with default settings refuses as a change of `before`.
-/// It compares types by position, whatever the names.
+/// It compares types by position, whatever the names, and takes no notice of precision or length.
+/// This is Hive 2.3's rule. Later versions also accept any change inside a nested type.
 [[nodiscard]] std::vector<std::string> incompatible_by_position(std::span<const Column> before,
                                                                 std::span<const Column> after);
 

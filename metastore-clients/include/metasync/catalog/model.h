@@ -60,7 +60,7 @@ struct Table {
   std::any native;
 };
 
-/// Unescaped, in partition-key order.
+/// Unescaped, in partition-key order. An empty value is stored, and read, as kDefaultPartition.
 using PartitionValues = std::vector<std::string>;
 
 struct Partition {

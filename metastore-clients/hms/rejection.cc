@@ -1,0 +1,57 @@
+#include "hms/rejection.h"
+
+#include <algorithm>
+#include <array>
+#include <format>
+
+#include "metasync/errors.h"
+#include "metasync/text.h"
+
+namespace metasync::catalog::hms {
+namespace {
+
+using Kind = Rejection::Kind;
+
+/// Failures of the server's file system, which it meets before it commits.
+constexpr auto kStorageFailures = std::to_array<std::string_view>(
+    {"ClassNotFoundException", "No FileSystem for scheme", "AccessControlException",
+     "is not a directory or unable to create one", "Unable to create database"});
+
+}  // namespace
+
+std::string Rejection::quoted() const {
+  constexpr std::size_t kShown = 500;
+  const std::string_view shown = text::utf16_prefix(message, kShown);
+  return std::format("{:?}{}", shown, shown == message ? "" : "...");
+}
+
+void fail_read(std::string_view task, const Rejection& rejection) {
+  throw CatalogError(std::format("Can't {}: the metastore said {}.", task, rejection.quoted()));
+}
+
+void fail_write(std::string_view task, const Rejection& rejection) {
+  const std::string said =
+      std::format("Can't {}: the metastore said {}.", task, rejection.quoted());
+  if (rejection.kind == Kind::exists || rejection.message.contains("The table has been modified")) {
+    throw CatalogConflict(said);
+  }
+  if (rejection.kind != Kind::failed) {
+    throw CatalogRefusal(said);
+  }
+  if (std::ranges::any_of(kStorageFailures, [&](std::string_view sign) {
+        return rejection.message.contains(sign);
+      })) {
+    throw CatalogError(said + " The metastore itself needs access to the location.");
+  }
+  // A listener fails after the commit, and a commit whose reply the server lost may have held.
+  throw OutcomeUnknown(said + " The change may have been made.");
+}
+
+bool found(std::string_view task, const std::optional<Rejection>& rejection) {
+  if (rejection && rejection->kind != Kind::missing) {
+    fail_read(task, *rejection);
+  }
+  return !rejection;
+}
+
+}  // namespace metasync::catalog::hms

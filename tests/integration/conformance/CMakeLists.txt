@@ -1,0 +1,15 @@
+# The suite is compiled once. Each program that links it names its own back ends.
+add_library(conformance_suite OBJECT
+  conformance.cc operations_test.cc partitions_test.cc tables_test.cc text_test.cc)
+target_link_libraries(conformance_suite PUBLIC memory_catalog GTest::gmock GTest::gtest_main)
+target_precompile_headers(conformance_suite REUSE_FROM test_headers)
+set_target_properties(conformance_suite PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+metasync_warnings(conformance_suite)
+
+metasync_test(conformance_test SOURCES local_back_ends.cc LIBRARIES conformance_suite)
+metasync_test(server_conformance_test
+  SOURCES server_back_ends.cc thrift_test.cc
+  LIBRARIES conformance_suite metasync_metastore_wire
+  LABELS stack)
+target_include_directories(server_conformance_test
+  PRIVATE "${PROJECT_SOURCE_DIR}/metastore-clients")

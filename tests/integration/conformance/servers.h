@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdlib>
+#include <optional>
+
+#include "integration/conformance/conformance.h"
+#include "metasync/catalog/connect.h"
+
+namespace metasync::test {
+
+/// The variable METASYNC_TEST_<name>, which ./dev test sets.
+inline std::optional<std::string> test_setting(const std::string& name) {
+  const char* value = std::getenv(("METASYNC_TEST_" + name).c_str());
+  return value == nullptr ? std::nullopt : std::optional<std::string>(value);
+}
+
+/// Nullopt if there is none. test_thrift_options.py sets the options.
+inline std::optional<catalog::Endpoint> test_metastore() {
+  const auto uri = test_setting("METASTORE_URI");
+  if (!uri) {
+    return std::nullopt;
+  }
+  return catalog::Endpoint{.metastore_uris = {*uri},
+                           .catalog_name = test_setting("CATALOG_NAME").value_or(""),
+                           .framed = test_setting("FRAMED").has_value(),
+                           .compact = test_setting("COMPACT").has_value()};
+}
+
+inline BackEnd::Catalog open_thrift(const std::filesystem::path& /*scratch*/) {
+  const auto endpoint = test_metastore();
+  return endpoint ? catalog::connect(*endpoint) : nullptr;
+}
+
+}  // namespace metasync::test

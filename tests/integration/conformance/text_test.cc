@@ -1,0 +1,139 @@
+// Users' text arrives as typed, or is refused. A back end that must refuse some names it in
+// BackEnd::cannot, as in "newline in a comment".
+
+#include "integration/conformance/conformance.h"
+#include "metasync/errors.h"
+
+namespace metasync::test {
+namespace {
+
+using catalog::Column;
+using catalog::Partition;
+using catalog::Table;
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+struct Text {
+  std::string name;
+  std::string value;
+};
+
+std::vector<Text> odd_texts() {
+  return {{"quote", "o'k \"a\""},  {"backtick", "a`b``"},    {"backslash", "a\\n\\"},
+          {"semicolon", "a;b --"}, {"newline", "a\nb\r\tc"}, {"variable", "${x}"},
+          {"percent", "a%20b%"},   {"slash", "a/b"},         {"equals", "x=y:z"},
+          {"space", "a b  c"},     {"Chinese", "北京"},      {"emoji", "a🚕"}};
+}
+
+/// Runs `check` with each text, expecting a refusal of those that the back end has declared.
+void with_each_text(const BackEnd& back_end, const std::string& place,
+                    const std::vector<Text>& texts,
+                    const std::function<void(const std::string&)>& check) {
+  for (const Text& text : texts) {
+    const std::string what = text.name + " in a " + place;
+    SCOPED_TRACE(what);
+    if (back_end.cannot.contains(what)) {
+      EXPECT_THROW(check(text.value), CatalogRefusal);
+    } else {
+      EXPECT_NO_THROW(check(text.value));
+    }
+  }
+}
+
+TEST_P(Conformance, KeepsAnyTextInAComment) {
+  with_each_text(GetParam(), "comment", odd_texts(), [&](const std::string& text) {
+    catalog_->drop_table(name_);
+    Table wanted = trips();
+    wanted.columns[0].comment = text;
+    wanted.partition_keys[0].comment = text;
+    EXPECT_EQ(create(wanted).partition_keys[0].comment, text);
+    catalog_->update_table_comments(name_, {{"note", text}});
+    EXPECT_THAT(stored().columns,
+                ElementsAre(Column{"id", "int", text}, Column{"note", "string", text}));
+  });
+}
+
+TEST_P(Conformance, KeepsAnyTextInAParameter) {
+  create(trips());
+  with_each_text(GetParam(), "parameter", odd_texts(), [&](const std::string& text) {
+    alter([&](Table& table) { table.parameters[text] = table.serde_parameters[text] = text; });
+    Table table = stored();
+    EXPECT_EQ(table.parameters[text], text);
+    EXPECT_EQ(table.serde_parameters[text], text);
+  });
+}
+
+TEST_P(Conformance, KeepsAnyTextInAColumnName) {
+  with_each_text(GetParam(), "column name", odd_texts(), [&](const std::string& text) {
+    catalog_->drop_table(name_);
+    Table wanted = trips();
+    wanted.columns = {{text, "int"}};
+    wanted.partition_keys = {{"k" + text, "string"}};
+    catalog_->add_partitions(create(wanted), {&oslo_, 1});
+    EXPECT_THAT(catalog_->get_metastore_field_schemas(name_),
+                ElementsAre(Column{text, "int"}, Column{"k" + text, "string"}));
+    EXPECT_THAT(partitions(), ElementsAre(oslo_));
+  });
+}
+
+// Which characters a table's name may have depends on the server's version and settings.
+TEST_P(Conformance, KeepsOrRefusesAnyTextInATableName) {
+  for (const Text& text : odd_texts()) {
+    SCOPED_TRACE(text.name);
+    Table wanted = trips();
+    wanted.name.table = text.value;
+    try {
+      catalog_->create_table(wanted);
+    } catch (const CatalogRefusal&) {
+      EXPECT_FALSE(catalog_->table_exists(wanted.name));
+      continue;
+    }
+    EXPECT_EQ(catalog_->require_table(wanted.name).name.table, text.value);
+    catalog_->drop_table(wanted.name);
+    EXPECT_FALSE(catalog_->table_exists(wanted.name));
+  }
+}
+
+TEST_P(Conformance, KeepsAnyTextInAPartitionValue) {
+  std::vector<Text> texts = odd_texts();
+  texts.push_back({"null", "__HIVE_DEFAULT_PARTITION__"});
+  texts.push_back({"padding", " a "});
+  texts.push_back({"punctuation", "!#$&()*+,-.<>?@[]^_{|}~\x01\x1F\x7F"});
+  // Hive's own schemas hold 256 characters, but tables that DataNucleus made hold one fewer.
+  texts.push_back({"long text", std::string(255, 'a')});
+  const Table table = create(trips());
+  with_each_text(GetParam(), "partition value", texts, [&](const std::string& text) {
+    Partition partition{{text}, "oslo"};
+    catalog_->add_partitions(table, {&partition, 1});
+    EXPECT_THAT(catalog_->list_partitions(table), ElementsAre(partition.values));
+    partition.path = "lima";
+    catalog_->update_partitions(table, {&partition, 1});
+    EXPECT_THAT(partitions(), ElementsAre(partition));
+    catalog_->remove_partitions(table, {&partition, 1});
+    EXPECT_THAT(partitions(), IsEmpty());
+  });
+}
+
+TEST_P(Conformance, ReadsAnEmptyPartitionValueAsNull) {
+  const Table table = create(trips());
+  with_each_text(GetParam(), "partition value", {{"null", ""}}, [&](const std::string& text) {
+    const Partition partition{{text}, "oslo"};
+    catalog_->add_partitions(table, {&partition, 1});
+    EXPECT_THAT(partitions(), ElementsAre(Partition{{"__HIVE_DEFAULT_PARTITION__"}, "oslo"}));
+    catalog_->remove_partitions(table, {&partition, 1});
+    EXPECT_THAT(partitions(), IsEmpty());
+  });
+}
+
+TEST_P(Conformance, KeepsAnyTextInALocation) {
+  const Table table = create(trips());
+  with_each_text(GetParam(), "location", odd_texts(), [&](const std::string& text) {
+    const Partition partition{{"oslo"}, "city=" + text};
+    catalog_->add_partitions(table, {&partition, 1});
+    EXPECT_THAT(partitions(), ElementsAre(partition));
+    catalog_->remove_partitions(table, {&partition, 1});
+  });
+}
+
+}  // namespace
+}  // namespace metasync::test

@@ -1,0 +1,69 @@
+#include "metasync/catalog/connect.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "metasync/errors.h"
+#include "unit/catalog/fake_servers.h"
+
+namespace metasync::test {
+namespace {
+
+using catalog::Endpoint;
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using testing::ThrowsMessage;
+
+TEST(Connect, ChoosesThrift) {
+  FakeMetastore server;
+  const std::vector<Endpoint> endpoints = {
+      {},
+      {.mode = " HMS "},
+      {.jdbc_url = "jdbc:hive2://127.0.0.1:1"},
+      {.mode = "hms", .jdbc_url = "jdbc:mysql://127.0.0.1:1/hive"},
+      {.mode = "HiveQL"},
+      {.mode = "hivesql", .jdbc_url = "jdbc:postgresql://127.0.0.1:1/hive"},
+  };
+  for (Endpoint endpoint : endpoints) {
+    endpoint.metastore_uris = {server.uri()};
+    EXPECT_TRUE(catalog::connect(endpoint)->database_exists("default")) << endpoint.mode;
+  }
+}
+
+TEST(Connect, ReadsUrisAsPeopleWriteThem) {
+  FakeMetastore server;
+  const std::string address = server.uri().substr(std::string_view("thrift://").size());
+  for (const std::string& uri :
+       {address, " THRIFT://" + address + "/ ", "thrift://" + address + ", thrift://[::1]:1,"}) {
+    EXPECT_TRUE(catalog::connect({.metastore_uris = {uri}})->database_exists("default")) << uri;
+  }
+}
+
+TEST(Connect, RefusesByNameAndShowsNoPassword) {
+  const std::vector<std::pair<Endpoint, std::string>> cases = {
+      {{}, "--metastore-uris"},
+      {{.metastore_uris = {" , "}}, "--metastore-uris"},
+      {{.mode = "hiveql"}, "--metastore-uris"},
+      {{.mode = "hms", .jdbc_url = "jdbc:hive2://127.0.0.1:1"}, "--metastore-uris"},
+      {{.mode = "jdbc", .metastore_uris = {"thrift://127.0.0.1:1"}}, "needs --jdbc-url"},
+      {{.mode = "thrift"}, "\"thrift\" is no mode"},
+      {{.jdbc_url = "jdbc:mysql://127.0.0.1:1/hive?password=secret"}, "MySQL"},
+      {{.jdbc_url = "jdbc:oracle:thin:hive/secret@127.0.0.1"}, "\"oracle\""},
+      {{.jdbc_url = "jdbc:hive2://127.0.0.1:1/;serviceDiscoveryMode=zooKeeper"}, "ZooKeeper"},
+      {{.metastore_uris = {"zk://127.0.0.1:1"}}, "ZooKeeper"},
+      {{.metastore_uris = {"http://127.0.0.1:1"}}, "not a Thrift URI"},
+      {{.metastore_uris = {"jdbc:hive2://127.0.0.1:1/;password=secret"}}, "--jdbc-url"},
+      {{.metastore_uris = {"thrift://me:secret@127.0.0.1:1"}}, "thrift://HOST:PORT"},
+      {{.metastore_uris = {"thrift://:9083"}}, "no valid host"},
+      {{.metastore_uris = {"thrift://127.0.0.1:65536"}}, "no valid port"},
+      {{.metastore_uris = {"thrift://127.0.0.1:"}}, "no valid port"},
+  };
+  for (const auto& [endpoint, message] : cases) {
+    EXPECT_THAT([&] { std::ignore = catalog::connect(endpoint); },
+                ThrowsMessage<ConfigError>(AllOf(HasSubstr(message), Not(HasSubstr("secret")))));
+  }
+}
+
+}  // namespace
+}  // namespace metasync::test

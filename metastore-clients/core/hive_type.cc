@@ -134,9 +134,6 @@ bool converts(std::string_view from, std::string_view to) {
   if (is_among(kStrings, to)) {
     return is_among(kStrings, from) || is_among(kNumbers, from) || is_among(kTimes, from);
   }
-  if (is_among(kStrings, from)) {
-    return to == "double";
-  }
   return is_among(kNumbers, to) &&
          std::ranges::find(kNumbers, from) < std::ranges::find(kNumbers, to);
 }

@@ -18,6 +18,14 @@ using testing::HasSubstr;
 
 std::string hive_version() { return test_setting("HIVE_VERSION").value_or("2.3"); }
 
+/// Whether this server accepts a change of type that another version of Hive may refuse.
+bool only_others_refuse(const std::string& from, const std::string& to) {
+  if (from.contains('<')) {
+    return hive_version() != "2.3" && to.starts_with(from.substr(0, from.find('<')));
+  }
+  return hive_version() != "4" && (from == "string" || from.contains("char")) && to == "double";
+}
+
 class Thrift : public Conformance {
  protected:
   /// Calls the server directly, as another tool would. Gives the message of its exception, or "".
@@ -179,10 +187,8 @@ TEST_P(Thrift, KnowsWhichTypeChangesTheServerRefuses) {
   for (std::size_t i = 0; i < after.size(); ++i) {
     const std::string& from = before.columns[i].type;
     const std::string& to = after[i].type;
-    // From Hive 3 on, what is inside a nested type goes unchecked.
-    const bool unchecked = hive_version() != "2.3" && from.contains('<') && from[0] == to[0];
     EXPECT_EQ(std::ranges::contains(refused, after[i].name),
-              std::ranges::contains(foreseen, after[i].name) && !unchecked)
+              std::ranges::contains(foreseen, after[i].name) && !only_others_refuse(from, to))
         << from << " to " << to;
   }
 }

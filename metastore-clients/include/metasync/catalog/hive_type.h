@@ -28,7 +28,8 @@ struct HiveType {
 
 /// The names in `after` that a metastore with default settings refuses as a change of `before`.
 /// It compares types by position, whatever the names, and takes no notice of precision or length.
-/// This is Hive 2.3's rule. Later versions also accept any change inside a nested type.
+/// Where versions differ, this is the stricter: Hive 3 and 4 accept any change inside a nested
+/// type, and Hive 2.3 and 3 accept text becoming a double.
 [[nodiscard]] std::vector<std::string> incompatible_by_position(std::span<const Column> before,
                                                                 std::span<const Column> after);
 

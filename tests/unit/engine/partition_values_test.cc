@@ -1,0 +1,141 @@
+#include "unit/engine/fixture.h"
+
+namespace metasync::engine {
+namespace {
+
+using testing::ElementsAre;
+
+class PartitionValues : public EngineTest {
+ protected:
+  struct Case {
+    Lines fields;
+    PartitionSettings settings;
+    std::string path;
+    std::string want;  // The values, or "" if the path does not fit.
+  };
+
+  void check(const std::vector<Case>& cases, const writer::TableOptions& base = {}) {
+    for (const Case& c : cases) {
+      SCOPED_TRACE(c.path);
+      lake.remove("");
+      catalog = {};
+      writer::TableOptions options = base;
+      options.partition_fields = c.fields;
+      create(options).commit({c.path});
+      settings.mapping.partitions = c.settings;
+      if (c.want.empty()) {
+        expect_refusal(c.path, "does not fit");
+      } else if (settle().error.empty()) {
+        EXPECT_THAT(partitions(), ElementsAre(c.want + " at " + c.path));
+      }
+    }
+  }
+
+  static PartitionSettings with(const std::string& name) {
+    return {.extractor_class = "org.apache.hudi.hive." + name};
+  }
+
+  static writer::TableOptions by_time(const std::string& type, const std::string& format) {
+    return {.partition_fields = {"at"},
+            .hive_style = false,
+            .schema = writer::avro_schema({{"id", "string"}, {"at", type}}),
+            .properties = {{"hoodie.table.keygenerator.type", "TIMESTAMP"},
+                           {"hoodie.keygen.timebased.output.dateformat", format}}};
+  }
+};
+
+TEST_F(PartitionValues, ComeFromHudisExtractors) {
+  const auto multi = with("MultiPartKeysValueExtractor");
+  const auto hive = with("HiveStylePartitionValueExtractor");
+  const auto single = with("SinglePartPartitionValueExtractor");
+  const auto day = with("SlashEncodedDayPartitionValueExtractor");
+  const auto hour = with("SlashEncodedHourPartitionValueExtractor");
+  check({
+      {{"a", "b"}, multi, "a=1/b=2", "1,2"},
+      {{"a", "b"}, multi, "1/2", "1,2"},
+      {{"a"}, multi, "a=", ""},
+      {{"a"}, multi, "a=b=c", ""},
+      {{"a"}, multi, "2024/01/05", ""},
+      {{"d"}, hive, "d=2024/01", "2024/01"},
+      {{"d"}, hive, "2024", ""},
+      {{"d"}, single, "2024/01/05", "2024-01-05"},
+      {{"d"}, single, "d=1", "d=1"},
+      {{"d"}, day, "y=2024/m=1/d=5", "2024-01-05"},
+      {{"d"}, day, "2023/2/29", ""},
+      {{"d"}, day, "__HIVE_DEFAULT_PARTITION__", "__HIVE_DEFAULT_PARTITION__"},
+      {{"d"}, hour, "2024/01/05/7", "2024-01-05-07"},
+      {{"d"}, hour, "2024/01/05/24", ""},
+      {{"d"}, {.fields = {"d"}, .extractor_class = "NonPartitionedExtractor"}, "d=1", ""},
+  });
+}
+
+TEST_F(PartitionValues, AreInferredFromHiveStylePaths) {
+  check({
+      {{"a"}, {}, "a=x=y", "x=y"},
+      {{"a"}, {}, "a=__HIVE_DEFAULT_PARTITION__", "__HIVE_DEFAULT_PARTITION__"},
+      {{"a", "d"}, {}, "a=北京/d=2024/05/06", "北京,2024/05/06"},
+      {{"a", "b"}, {}, "1/2", "1,2"},
+      {{"a"}, {}, "a=1/b=2", ""},
+      {{"a", "b"}, {}, "a=1", ""},
+      {{}, {}, "year=2020/month=02", "2020,02"},
+      {{"slot"}, {.decode = true}, "slot=2024-05-06 07%3A30", "2024-05-06 07:30"},
+      {{"slot"}, {}, "slot=07%3A30", "07%3A30"},
+  });
+}
+
+TEST_F(PartitionValues, AreInferredFromPlainPaths) {
+  check(
+      {
+          {{"a"}, {}, "x=y", "x=y"},
+          {{"a"}, {}, "2024/05", "2024-05"},
+          {{"a:SIMPLE", "t:TIMESTAMP", "b:SIMPLE"}, {}, "x/2024/05/y", "x,2024-05,y"},
+          {{"a", "b"}, {}, "1/2/3", ""},
+          {{}, {.fields = {"p", "q"}}, "1/2", "1,2"},
+          {{"a", "b"}, {.pattern = R"(v(\d+)-(\w*)/.*)"}, "v7-/x", "7,__HIVE_DEFAULT_PARTITION__"},
+          {{"a"}, {.pattern = R"(v(\d+))"}, "v7x", ""},
+      },
+      {.hive_style = false});
+}
+
+TEST_F(PartitionValues, AskForWhatIsMissing) {
+  create({}).commit({"2024/05"});
+  expect_refusal("\"2024/05\"", "--partitioned-by");
+  settings.mapping.partitions = {.fields = {"a"}, .extractor_class = "com.acme.Extractor"};
+  expect_refusal("com.acme.Extractor", "--partition-pattern");
+  settings.mapping.partitions.pattern = "(a)(b)";
+  expect_refusal("2 groups", "1 partition field");
+  settings.mapping.partitions.pattern = "(a";
+  EXPECT_TRUE(sync().misconfigured);
+}
+
+TEST_F(PartitionValues, OfATimeGetAKeyThatHoldsThemFromTheStart) {
+  create(by_time("long", "yyyy/MM/dd"));
+  settle();
+  EXPECT_THAT(describe(entry().partition_keys), ElementsAre("at string"));
+  table->commit({"2024/05/06"});
+  settle();
+  EXPECT_THAT(partitions(), ElementsAre("2024-05-06 at 2024/05/06"));
+  EXPECT_THAT(entry().parameters.at("spark.sql.sources.schema.part.0"),
+              testing::HasSubstr(R"("name":"at","type":"string")"));
+}
+
+TEST_F(PartitionValues, KeepTheFieldsTypeWhereTheyFitIt) {
+  create(by_time(R"({"type":"int","logicalType":"date"})", "yyyy/MM/dd"))
+      .commit({"2024/05/06", "__HIVE_DEFAULT_PARTITION__"});
+  settle();
+  EXPECT_THAT(describe(entry().partition_keys), ElementsAre("at date"));
+  table->commit({"2024/02/30"});
+  settle();
+  EXPECT_THAT(describe(entry().partition_keys), ElementsAre("at string"));
+}
+
+TEST_F(PartitionValues, PastTheCatalogsLimitsAreRefusedBeforeAnyWrite) {
+  create().commit({"city=oslo", "city=" + std::string(257, 'x')});
+  expect_refusal("over 256 characters");
+  table->overwrite_table({"city=a%00b"});
+  settings.mapping.partitions.decode = true;
+  expect_refusal("city=a%00b", "not UTF-8 text");
+}
+
+}  // namespace
+}  // namespace metasync::engine

@@ -9,12 +9,13 @@ namespace metasync::cli {
 
 std::span<const Command* const> commands() {
   static constexpr std::array kCommands{&kSyncCommand,    &kPlanCommand,   &kVerifyCommand,
-                                        &kInspectCommand, &kStatusCommand, &kDropCommand};
+                                        &kInspectCommand, &kStatusCommand, &kDropCommand,
+                                        &kDoctorCommand};
   return kCommands;
 }
 
 void Verdict::fail(const std::string& error, bool misconfigured) {
-  (misconfigured ? misconfigured_ : failed_) = true;
+  note_failure(misconfigured);
   if (logged_.insert(error).second) {
     log(LogLevel::error, error);
   }

@@ -23,6 +23,8 @@ class Verdict {
  public:
   void fail(const std::string& error, bool misconfigured);
   void fail(const std::exception& error);
+  /// For a failure that is the result itself, and so is not logged.
+  void note_failure(bool misconfigured) { (misconfigured ? misconfigured_ : failed_) = true; }
   void note_drift() { drift_ = true; }
 
   [[nodiscard]] ExitCode exit_code() const;
@@ -60,6 +62,8 @@ struct Command {
   bool lake_only = false;
   /// It can work from a table's name alone.
   bool base_path_optional = false;
+  /// It can work with no table at all.
+  bool table_optional = false;
   void (*run)(Context&) = nullptr;
 };
 
@@ -70,6 +74,7 @@ extern const Command kVerifyCommand;
 extern const Command kInspectCommand;
 extern const Command kStatusCommand;
 extern const Command kDropCommand;
+extern const Command kDoctorCommand;
 
 [[nodiscard]] std::span<const Command* const> commands();
 

@@ -170,6 +170,16 @@ std::string inspection_json(const Inspection& inspection) {
   return dump(json);
 }
 
+std::string doctor_json(std::span<const Finding> findings) {
+  Json document;
+  document["checks"] = array_of(findings, [](const Finding& finding) {
+    return Json{{"check", finding.check},
+                {"status", to_string(finding.level)},
+                {"message", redact(finding.message)}};
+  });
+  return dump(document);
+}
+
 std::string error_json(std::string_view error) {
   return dump({{"tables", Json::array()}, {"error", redact(error)}});
 }

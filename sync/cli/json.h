@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "command.h"
+#include "diagnosis.h"
 #include "inspection.h"
 #include "metasync/engine/status.h"
 
@@ -18,6 +19,7 @@ namespace metasync::cli {
 /// A row's result is whether an entry was dropped.
 [[nodiscard]] std::string drop_json(std::span<const Row<bool>> rows);
 [[nodiscard]] std::string inspection_json(const Inspection& inspection);
+[[nodiscard]] std::string doctor_json(std::span<const Finding> findings);
 
 /// For a run that failed as a whole.
 [[nodiscard]] std::string error_json(std::string_view error);

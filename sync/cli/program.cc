@@ -53,7 +53,8 @@ std::string help_on(const std::vector<std::string>& topics) {
 
 void require_base_path(const Command& command, const config::Config& config) {
   const engine::TableSettings& table = config.jobs.front().table;
-  if (!table.base_path.empty() || (command.base_path_optional && !table.table.empty())) {
+  if (!table.base_path.empty() || command.table_optional ||
+      (command.base_path_optional && !table.table.empty())) {
     return;
   }
   throw ConfigError(std::format("{} needs a table. Give {}{}, or --config FILE with a base path.",

@@ -1,0 +1,105 @@
+#include "diagnosis.h"
+
+#include <array>
+#include <format>
+#include <map>
+#include <utility>
+
+#include "metasync/engine/sync.h"
+#include "metasync/errors.h"
+#include "metasync/lake/snapshot.h"
+#include "metasync/text.h"
+
+namespace metasync::cli {
+namespace {
+
+using enum Finding::Level;
+using Findings = std::vector<Finding>;
+
+/// False if `work` threw, which is then a finding.
+bool passes(const char* check, Findings& findings, const std::function<void()>& work) {
+  try {
+    work();
+    return true;
+  } catch (const Error& error) {
+    findings.push_back(
+        {check, failed, error.what(), dynamic_cast<const ConfigError*>(&error) != nullptr});
+    return false;
+  }
+}
+
+/// Null if it can't be used.
+std::unique_ptr<catalog::MetaSyncOperations> check_catalog(const catalog::Endpoint& endpoint,
+                                                           Findings& findings) {
+  std::unique_ptr<catalog::MetaSyncOperations> usable;
+  passes("catalog", findings, [&] {
+    auto catalog = catalog::connect(endpoint);
+    const catalog::Description description = catalog->describe();
+    findings.push_back({"catalog", ok, description.server});
+    for (const std::string& caution : description.cautions) {
+      findings.push_back({"catalog", warning, caution});
+    }
+    usable = std::move(catalog);
+  });
+  return usable;
+}
+
+bool check_storage(const std::string& base_path, Findings& findings) {
+  return passes("storage", findings, [&] {
+    lake::Snapshot snapshot{lake::Table(Location(base_path))};
+    const lake::TableConfig& config = snapshot.table().config();
+    findings.push_back(
+        {"storage", ok,
+         std::format("{:?} is a {} table of version {}, with {} and {}.",
+                     snapshot.table().location().text(), to_string(config.type), config.version,
+                     text::count_of(snapshot.schema().size(), "column"),
+                     text::count_of(snapshot.timeline().commits().size(), "active commit"))});
+  });
+}
+
+void check_entries(const engine::TableSettings& settings, catalog::MetaSyncOperations& catalog,
+                   Findings& findings) {
+  for (const engine::Outcome& outcome : engine::plan_table(settings, catalog)) {
+    const std::string name = outcome.plan.name.text();
+    if (outcome.status == engine::Status::failed) {
+      findings.push_back(
+          {"entry", failed, std::format("{}: {}", name, outcome.error), outcome.misconfigured});
+    } else if (outcome.status == engine::Status::unchanged) {
+      findings.push_back({"entry", ok, name + " is up to date."});
+    } else {
+      findings.push_back(
+          {"entry", ok, std::format("{} would be {} by a sync.", name, to_string(outcome.status))});
+    }
+    for (const std::string& caution : outcome.plan.warnings) {
+      findings.push_back({"entry", warning, std::format("{}: {}", name, caution)});
+    }
+  }
+}
+
+}  // namespace
+
+std::string_view to_string(Finding::Level level) {
+  constexpr std::array<std::string_view, 3> kNames{"ok", "warning", "failed"};
+  return kNames.at(std::to_underlying(level));
+}
+
+Findings diagnose(const config::Config& config) {
+  Findings findings;
+  std::map<const catalog::Endpoint*, std::unique_ptr<catalog::MetaSyncOperations>> catalogs;
+  for (const config::Job& job : config.jobs) {
+    if (!job.enabled) {
+      continue;
+    }
+    const auto [catalog, is_new] = catalogs.try_emplace(job.endpoint.get());
+    if (is_new) {
+      catalog->second = check_catalog(*job.endpoint, findings);
+    }
+    const std::string& base_path = job.table.base_path;
+    if (!base_path.empty() && check_storage(base_path, findings) && catalog->second) {
+      check_entries(job.table, *catalog->second, findings);
+    }
+  }
+  return findings;
+}
+
+}  // namespace metasync::cli

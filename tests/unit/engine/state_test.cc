@@ -41,7 +41,11 @@ TEST_F(State, OfFormatOneStaysValid) {
   catalog = {};
   settings.mapping.sync_comments = true;
   settle();
-  EXPECT_EQ(state(), R"(GOLDEN)");
+  EXPECT_EQ(state(),
+            R"({"comments":"02","format":1,"proof":{"cleaned":"",)"
+            R"("commits":{"20240101000001":"31b06149bbbb"},"entry":"911fddd20ca0",)"
+            R"("pending":["20240101000000"],"source":"d3586a69ff8b","stray":"","undone":"",)"
+            R"("watermarks":"034982cd10db"},"serial":1,"spark":true})");
 }
 
 TEST_F(State, ThatCannotBeReadMeansAFullComparison) {

@@ -36,7 +36,7 @@ TEST_P(Liveness, CountsWhatWasArchivedAroundASavepoint) {
   table.commit({"city=oslo"});
   table.commit({"city=rome"});
   table.commit();
-  ASSERT_EQ(table.archive({.keep = 3, .beyond_savepoint = true}).size(), 1U);
+  ASSERT_EQ(table.archive({.keep = 2, .beyond_savepoint = true}).size(), 1U);
   EXPECT_THAT(live(), ElementsAre("city=lima", "city=oslo", "city=rome"));
 }
 

@@ -29,6 +29,7 @@ dependencies:
   - python=3.12
   - pytest=9.1
   - pip=26
+  - time=1.10  # GNU time, for peak memory.
   # Linters
   - clang-tools=22.1
   - clang-22=22.1  # For the compiler's own headers, which clang-tidy lacks.

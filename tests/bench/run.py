@@ -1,0 +1,33 @@
+"""./dev bench: measures metasync against real servers, and fails if a target is missed."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+import backfill
+import scaling
+from support.stack import DEFAULT_HIVE, Stack
+
+BENCHMARKS = {"scaling": scaling.run, "backfill": backfill.run}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("names", nargs="*", choices=list(BENCHMARKS), help="default: all")
+    targets: dict[str, bool] = {}
+    names = parser.parse_args().names or BENCHMARKS
+    with (
+        tempfile.TemporaryDirectory(prefix="metasync-bench-") as folder,
+        Stack(DEFAULT_HIVE, hiveserver2=None, for_benchmark=True) as stack,
+    ):
+        print(f"Hive {DEFAULT_HIVE} on PostgreSQL\n", flush=True)
+        for name in names:
+            targets |= BENCHMARKS[name](stack, Path(folder))
+    for target, is_met in targets.items():
+        print(f"{'met   ' if is_met else 'MISSED'} {target}")
+    return 0 if all(targets.values()) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,137 @@
+#include <algorithm>
+#include <format>
+
+#include "engine/mapping/partitioning.h"
+#include "metasync/engine/hive_types.h"
+#include "metasync/errors.h"
+#include "metasync/lake/cursor.h"
+#include "metasync/lake/snapshot.h"
+#include "metasync/text.h"
+#include "support/lake/memory_lake.h"
+#include "support/lake/table_writer.h"
+#include "targets.h"
+
+namespace metasync::fuzz {
+namespace {
+
+constexpr std::string_view kProperties = ".hoodie/hoodie.properties";
+constexpr std::string_view kTime = "20240101000000000";
+
+std::string rich_schema() {
+  return writer::avro_schema({
+      {"id", "string", "Its key"},
+      {"at", R"({"type":"long","logicalType":"timestamp-micros"})"},
+      {"fee", R"({"type":"fixed","name":"m","size":5,"logicalType":"decimal","precision":9})"},
+      {"tags", R"({"type":"map","values":{"type":"array","items":["null","m","int"]}})"},
+  });
+}
+
+std::string read_whole(const writer::MemoryLake& lake, std::string_view path) {
+  return lake.read(path, {.length = std::string::npos}).value();
+}
+
+void read_everything(const writer::MemoryLake& lake) {
+  lake::Snapshot snapshot(lake::Table(Location(lake.location()), lake.storage()));
+  const lake::Timeline& timeline = snapshot.timeline();
+  require(
+      std::ranges::none_of(lake::unseen_since(lake::Cursor::at_end_of(timeline), timeline).instants,
+                           &lake::Instant::is_write));
+  std::ignore = snapshot.table().read_markers(kTime);
+  for (const std::string& path : snapshot.touched_by(timeline.commits()).shrunk) {
+    std::ignore = snapshot.explains_absence(path);
+  }
+  for (const lake::Field& column : snapshot.schema()) {
+    require(!engine::to_hive_type(column, true).text().empty());
+  }
+  const engine::Partitioning partitioning({}, snapshot);
+  for (std::size_t field = 0; field < partitioning.fields().size(); ++field) {
+    std::ignore = partitioning.sample_value(field);
+    for (const std::string& path : snapshot.live_partitions()) {
+      require(partitioning.partition_at(path).values.size() == partitioning.fields().size());
+    }
+  }
+}
+
+bool is_readable(const writer::MemoryLake& lake) {
+  try {
+    read_everything(lake);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+bool run_instant_file(std::string_view input) {
+  writer::MemoryLake lake;
+  lake.write(std::string(kProperties), "hoodie.table.name=t");
+  lake.write(std::format(".hoodie/{}.replacecommit", kTime), input);
+  return is_readable(lake);
+}
+
+std::vector<std::string> instant_file_seeds() {
+  std::vector<std::string> seeds;
+  for (const int version : {6, 9}) {
+    writer::MemoryLake lake;
+    writer::TableWriter table(
+        lake, {.version = version, .partition_fields = {"city"}, .schema = rich_schema()});
+    const auto keep = [&](const std::string& time) {
+      seeds.push_back(read_whole(lake, table.instant_file(time)));
+      return time;
+    };
+    keep(table.commit({"city=lima", "city=oslo"}));
+    keep(table.overwrite_table({"city=oslo"}));
+    const std::string saved = table.commit();
+    keep(table.clean());
+    table.savepoint(saved);
+    keep(table.rollback(table.commit({"city=rome"})));
+    table.commit({"city=bern"});
+    keep(table.restore(saved));
+  }
+  return seeds;
+}
+
+/// The input is hoodie.properties, a NUL, and a path a line. Each path is an empty file and a
+/// marker.
+bool run_table_folder(std::string_view input) {
+  const std::string_view properties = input.substr(0, input.find('\0'));
+  const std::string_view paths = input.substr(std::min(input.size(), properties.size() + 1));
+  writer::MemoryLake lake;
+  for (const std::string& path : text::split_list(paths, '\n')) {
+    const std::vector<std::string> names = text::split_list(path, '/');
+    if (!names.empty()) {
+      lake.write(text::join(names, "/"), "");
+    }
+  }
+  lake.write(std::string(kProperties), properties);
+  lake.write(std::format(".hoodie/.temp/{}/MARKERS0", kTime), paths);
+  return is_readable(lake);
+}
+
+std::vector<std::string> table_folder_seeds() {
+  std::vector<std::string> seeds;
+  for (const bool is_new : {false, true}) {
+    writer::MemoryLake lake;
+    const writer::TableWriter table(
+        lake, {.version = is_new ? 9 : 6,
+               .partition_fields = {"id:SIMPLE", "at:TIMESTAMP"},
+               .hive_style = is_new,
+               .schema = rich_schema(),
+               .properties = {{"hoodie.keygen.timebased.output.dateformat", "yyyy/MM"},
+                              {"hoodie.datasource.write.partitionpath.urlencode", "true"}}});
+    seeds.push_back(read_whole(lake, kProperties) + '\0' +
+                    std::format("{0}{1}{2}.commit\n{0}1.inflight\n{0}2.clean.requested\n"
+                                "{3}/f_0-0-0_{1}.parquet\n{3}/.f_{1}.log.1_0-0-0\n"
+                                "{3}/g_0-0-0_{1}.parquet.marker.MERGE",
+                                is_new ? ".hoodie/timeline/" : ".hoodie/", kTime,
+                                is_new ? "_20240101000001000" : "",
+                                is_new ? "id=a%2Fb/at=2024/01" : "a/2024/01"));
+  }
+  return seeds;
+}
+
+}  // namespace
+
+const Target kInstantFile{"instant_file", run_instant_file, instant_file_seeds};
+const Target kTableFolder{"table_folder", run_table_folder, table_folder_seeds};
+
+}  // namespace metasync::fuzz

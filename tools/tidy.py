@@ -4,6 +4,7 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import tempfile
@@ -48,7 +49,7 @@ def passes(files: list[Path], build: Path) -> bool:
 
     jobs = int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", len(os.sched_getaffinity(0))))
     with ThreadPoolExecutor(jobs) as pool:
-        return all(list(pool.map(lambda unit: check(unit, build.parent), units + alone)))
+        return all(list(pool.map(lambda unit: check(unit, build), units + alone)))
 
 
 def generate_sources(build: Path) -> None:
@@ -148,12 +149,13 @@ def cache_key(unit: Unit, checkout: Path) -> str:
     ).hexdigest()
 
 
-def check(unit: Unit, checkout: Path) -> bool:
-    passed = cache_folder() / "tidy" / cache_key(unit, checkout)
+def check(unit: Unit, build: Path) -> bool:
+    passed = cache_folder() / "tidy" / cache_key(unit, build.parent)
     if unit.inputs and passed.exists():
         return True
+    generated = f"--exclude-header-filter=^{re.escape(str(build))}/"
     result = subprocess.run(
-        ["clang-tidy", "--quiet", unit.file, "--", *clang_arguments(unit)],
+        ["clang-tidy", "--quiet", generated, unit.file, "--", *clang_arguments(unit)],
         capture_output=True,
         text=True,
         check=False,

@@ -8,11 +8,18 @@ import re
 import shlex
 import subprocess
 import tempfile
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from support.stack.install import cache_folder
+
+# Parsing these is most of clang-tidy's time, so a long run does it once.
+LIBRARY_HEADERS = ("algorithm", "chrono", "filesystem", "format", "functional", "map", "ranges")
+TEST_HEADERS = (*LIBRARY_HEADERS, "gmock/gmock.h", "gtest/gtest.h")
+FILES_THAT_REPAY_PRECOMPILING = 4
+STANDARD = "-std=c++23"
 
 
 @dataclass
@@ -23,16 +30,34 @@ class Unit:
     flags: list[str]
     inputs: set[Path] = field(default_factory=set)  # Empty if it does not preprocess.
 
+    @property
+    def common_headers(self) -> tuple[str, ...]:
+        is_test = any(file.name == "gtest.h" for file in self.inputs)
+        return TEST_HEADERS if is_test else LIBRARY_HEADERS
+
 
 def passes(files: list[Path], build: Path) -> bool:
-    """Checks `files` and prints the findings. `build` is a configured folder in the checkout.
-
-    A header is checked through a source file that includes it, or else on its own.
-    """
+    """Checks `files` and prints the findings. `build` is a configured folder in the checkout."""
     generate_sources(build)
+    units = [
+        unit
+        for unit in units_for(files, build)
+        if not (unit.inputs and pass_record(unit, build.parent).exists())
+    ]
+    jobs = int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", len(os.sched_getaffinity(0))))
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(jobs) as pool:
+        uses = Counter(unit.common_headers for unit in units)
+        shared = [key for key, count in uses.items() if count >= FILES_THAT_REPAY_PRECOMPILING]
+        flags = dict(pool.map(lambda key: (key, precompile(key, Path(folder))), shared))
+        results = pool.map(lambda u: check(u, flags.get(u.common_headers, []), build), units)
+        return all(list(results))
+
+
+def units_for(files: list[Path], build: Path) -> list[Unit]:
+    """A header is checked through a source file that includes it, or else on its own."""
     compiled = compile_flags(build)
     # A file outside the build may use any of our public headers.
-    default = ["-std=c++23", *(f"-I{path}" for path in sorted(build.parent.glob("*/include")))]
+    default = [STANDARD, *(f"-I{path}" for path in sorted(build.parent.glob("*/include")))]
     units = [Unit(file, compiled.get(file, default)) for file in files if file.suffix == ".cc"]
     find_inputs(units)
 
@@ -46,10 +71,7 @@ def passes(files: list[Path], build: Path) -> bool:
     header_flags = ["-xc++", "-Wno-pragma-once-outside-header", "-Wno-unused-const-variable"]
     alone = [Unit(header, default + header_flags) for header in sorted(unseen)]
     find_inputs(alone)
-
-    jobs = int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", len(os.sched_getaffinity(0))))
-    with ThreadPoolExecutor(jobs) as pool:
-        return all(list(pool.map(lambda unit: check(unit, build), units + alone)))
+    return units + alone
 
 
 def generate_sources(build: Path) -> None:
@@ -72,32 +94,44 @@ def compile_flags(build: Path) -> dict[Path, list[str]]:
 
 
 def clang_flags(gcc_command: list[str]) -> list[str]:
-    """Drops the file names, GCC's precompiled header, and the warnings, which GCC reports."""
-    flags = []
+    """Keeps only macros and include paths, so that one precompiled header suits every file."""
+    flags = [STANDARD]
     words = iter(gcc_command[1:])
     for word in words:
-        if word in {"-o", "-c", "-include"}:
-            next(words)
-        elif not word.startswith("-W"):
+        if word == "-isystem":
+            flags += [word, next(words)]
+        elif word.startswith(("-D", "-I")):
             flags.append(word)
     return flags
 
 
-def clang_arguments(unit: Unit) -> list[str]:
+def clang() -> list[str]:
+    return [f"{os.environ['CONDA_PREFIX']}/bin/clang-22", "--driver-mode=g++"]
+
+
+def environment_flags() -> list[str]:
     # conda-forge's GCC has this folder built in, so CMake leaves it out of the flags.
-    return [*unit.flags, "-isystem", f"{os.environ['CONDA_PREFIX']}/include"]
+    return ["-isystem", f"{os.environ['CONDA_PREFIX']}/include"]
+
+
+def precompile(headers: tuple[str, ...], folder: Path) -> list[str]:
+    """Returns the flags that use the result."""
+    source = Path(tempfile.mkdtemp(dir=folder), "common.h")
+    source.write_text("".join(f"#include <{name}>\n" for name in headers))
+    options = [STANDARD, *environment_flags(), "-xc++-header", "-fpch-instantiate-templates"]
+    subprocess.run([*clang(), *options, source, "-o", f"{source}.pch"], check=True)
+    return ["-include-pch", f"{source}.pch"]
 
 
 def find_inputs(units: list[Unit]) -> None:
     """Fills in the files that each unit reads."""
     if not units:
         return
-    clang = f"{os.environ['CONDA_PREFIX']}/bin/clang-22"
     entries = [
         {
             "directory": "/",
             "file": str(unit.file),
-            "arguments": [clang, "--driver-mode=g++", *clang_arguments(unit), str(unit.file)],
+            "arguments": [*clang(), *unit.flags, *environment_flags(), str(unit.file)],
         }
         for unit in units
     ]
@@ -136,26 +170,23 @@ def tidy_version() -> str:
     return subprocess.check_output(["clang-tidy", "--version"], text=True)
 
 
-def cache_key(unit: Unit, checkout: Path) -> str:
-    """A digest of all that decides the result. It is the same in every checkout."""
+def pass_record(unit: Unit, checkout: Path) -> Path:
+    """Exists if the unit passed. Named by all that decides the result, alike in every checkout."""
     settings = filter(Path.exists, (folder / ".clang-tidy" for folder in unit.file.parents))
     contents = [f"{file} {digest(file)}" for file in (*unit.inputs, *settings)]
     command, files = (
         [line.replace(str(checkout), "") for line in lines]
         for lines in ([str(unit.file), *unit.flags], contents)
     )
-    return hashlib.sha256(
-        "\n".join([tidy_version(), *command, *sorted(files)]).encode()
-    ).hexdigest()
+    key = "\n".join([tidy_version(), *command, *sorted(files)])
+    return cache_folder() / "tidy" / hashlib.sha256(key.encode()).hexdigest()
 
 
-def check(unit: Unit, build: Path) -> bool:
-    passed = cache_folder() / "tidy" / cache_key(unit, build.parent)
-    if unit.inputs and passed.exists():
-        return True
+def check(unit: Unit, precompiled: list[str], build: Path) -> bool:
     generated = f"--exclude-header-filter=^{re.escape(str(build))}/"
+    flags = [*unit.flags, *environment_flags(), *precompiled]
     result = subprocess.run(
-        ["clang-tidy", "--quiet", generated, unit.file, "--", *clang_arguments(unit)],
+        ["clang-tidy", "--quiet", generated, unit.file, "--", *flags],
         capture_output=True,
         text=True,
         check=False,
@@ -163,6 +194,7 @@ def check(unit: Unit, build: Path) -> bool:
     if result.returncode != 0:
         print(result.stdout or result.stderr, end="", flush=True)
         return False
-    passed.parent.mkdir(exist_ok=True)
-    passed.touch()
+    record = pass_record(unit, build.parent)
+    record.parent.mkdir(exist_ok=True)
+    record.touch()
     return True

@@ -54,3 +54,10 @@ def test_a_change_after_a_clean_run_is_checked(project, changed, content, linted
     (project / changed).write_text(content)
     assert not passes(project, linted)
     assert not passes(project, linted), "a failure was remembered as a pass"
+
+
+def test_precompiled_headers_hide_no_finding(project, monkeypatch, capsys):
+    monkeypatch.setattr(tidy, "FILES_THAT_REPAY_PRECOMPILING", 1)
+    (project / "sample.h").write_text("#include <map>\nint BadName();\n")
+    assert not passes(project, "sample.cc")
+    assert "invalid case style for function 'BadName'" in capsys.readouterr().out

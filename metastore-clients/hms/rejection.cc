@@ -43,9 +43,6 @@ void fail_write(std::string_view task, const Rejection& rejection) {
       })) {
     throw CatalogError(said + " The metastore itself needs access to the location.");
   }
-  if (rejection.message.contains("should not be located within managed warehouse")) {
-    throw CatalogError(said + " Hive 4 wants the table outside hive.metastore.warehouse.dir.");
-  }
   // A listener fails after the commit, and a commit whose reply the server lost may have held.
   throw OutcomeUnknown(said + " The change may have been made.");
 }

@@ -297,7 +297,7 @@ class HmsCatalog final : public MetaSyncOperations {
 
   void update_piece(const Table& table, std::span<const Partition> partitions) {
     const std::vector<std::string> names = names_of(table, partitions);
-    std::map<std::string_view, std::string_view> paths;
+    std::map<std::string, std::string_view> paths;
     for (std::size_t i = 0; i < names.size(); ++i) {
       paths[names[i]] = partitions[i].path;
     }
@@ -310,7 +310,7 @@ class HmsCatalog final : public MetaSyncOperations {
       return;
     }
     for (wire::hms::Partition& record : records) {
-      const std::string_view path = paths[partition_name(table.partition_keys, record.values)];
+      const std::string_view path = paths.at(partition_name(table.partition_keys, record.values));
       overlay(record.storage, table, partition_location(table, path));
     }
     const std::string task = task_on("update partitions of", table.name);

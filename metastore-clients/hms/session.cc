@@ -169,7 +169,7 @@ std::optional<Fault> Session::attempt(const Request& request, std::optional<Reje
                                       Rejection{.message = error.what()}.quoted()),
                  .lasting = true};
   } catch (const TException& error) {
-    const Fault fault = call_fault(error, endpoint_.call_timeout);
+    Fault fault = call_fault(error, endpoint_.call_timeout);
     if (!request.write) {
       return fault;
     }

@@ -41,7 +41,11 @@ TEST(Connect, ReadsUrisAsPeopleWriteThem) {
 }
 
 TEST(Connect, RefusesByNameAndShowsNoPassword) {
-  const std::vector<std::pair<Endpoint, std::string>> cases = {
+  struct Case {
+    Endpoint endpoint;
+    std::string message;
+  };
+  const std::vector<Case> cases = {
       {{}, "--metastore-uris"},
       {{.metastore_uris = {" , "}}, "--metastore-uris"},
       {{.mode = "hiveql"}, "--metastore-uris"},
@@ -59,9 +63,9 @@ TEST(Connect, RefusesByNameAndShowsNoPassword) {
       {{.metastore_uris = {"thrift://127.0.0.1:65536"}}, "no valid port"},
       {{.metastore_uris = {"thrift://127.0.0.1:"}}, "no valid port"},
   };
-  for (const auto& [endpoint, message] : cases) {
-    EXPECT_THAT([&] { std::ignore = catalog::connect(endpoint); },
-                ThrowsMessage<ConfigError>(AllOf(HasSubstr(message), Not(HasSubstr("secret")))));
+  for (const Case& c : cases) {
+    EXPECT_THAT([&] { std::ignore = catalog::connect(c.endpoint); },
+                ThrowsMessage<ConfigError>(AllOf(HasSubstr(c.message), Not(HasSubstr("secret")))));
   }
 }
 

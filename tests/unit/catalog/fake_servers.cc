@@ -140,7 +140,7 @@ void FakeMetastore::serve(int socket) {
   for (bool open = true; open;) {
     Call call{.socket = socket};
     try {
-      thrift::protocol::TMessageType type{};
+      auto type = thrift::protocol::T_CALL;
       std::int32_t sequence = 0;
       in.readMessageBegin(call.name, type, sequence);
       wire::Opaque arguments;

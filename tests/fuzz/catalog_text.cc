@@ -16,7 +16,10 @@ bool try_type(const std::string& input) {
     return false;
   }
   const std::string other = input.substr(input.find('|') + 1);
-  std::ignore = engine::change_type(other, *type, true);
+  const lake::Field list{.name = "b", .kind = lake::Kind::array, .children = {{}}};
+  std::ignore = engine::change_type(
+      type->text(), {.kind = lake::Kind::record, .children = {{"a", lake::Kind::decimal}, list}},
+      {});
   std::ignore = engine::can_hold(*type, other);
   std::ignore =
       catalog::incompatible_by_position(std::vector<catalog::Column>{{"a", other}},
@@ -70,7 +73,7 @@ std::vector<std::string> seeds() {
       .tokens = {{"id", engine::Deadline()}}};
   return {state.text(),
           R"({"type":"struct","fields":[{"name":"a","type":"string","metadata":{"b":[1]}}]})",
-          "struct<a:decimal(9,2),`b c`:array<bigint>>|STRUCT< a : int, c : map<string,date> >",
+          "struct<a:decimal(9,2),b:array<bigint>>|STRUCT< a : int, c : map<string,date> >",
           "decimal(4,1)|-12.5",
           "timestamp|2024-01-31 07:30:00.5",
           "city=a%2Fb/day=%E5%8C%97",

@@ -27,9 +27,9 @@ struct Extractor {
 /// Throws ConfigError if it is malformed or does not have `keys` groups.
 [[nodiscard]] Extractor pattern_extractor(const std::string& pattern, std::size_t keys);
 
-/// For when the user names none. It gives the same values as the class that Hudi would infer, and
-/// also reads paths that fail there: a value with "=", and a time that spans folders beside other
-/// fields.
+/// For when the user names none. It gives the same values as the class that a writer would infer,
+/// and also reads paths that fail there: a value with "=", and a time that spans folders beside
+/// other fields.
 [[nodiscard]] Extractor inferred_extractor(std::vector<lake::PartitionField> fields,
                                            std::optional<bool> hive_style);
 

@@ -90,12 +90,11 @@ class ColumnPlanner {
   }
 
   [[nodiscard]] TypeChange type_change(const lake::Field& field) const {
-    HiveType wanted = to_hive_type(field, settings_.support_timestamp.value_or(false));
-    const Column* old = old_column(field.name);
-    if (old == nullptr) {
-      return {.type = text::lower(wanted.text())};
+    if (const Column* old = old_column(field.name)) {
+      return change_type(old->type, field, settings_.support_timestamp);
     }
-    return change_type(old->type, std::move(wanted), !settings_.support_timestamp.has_value());
+    const HiveType type = to_hive_type(field, settings_.support_timestamp.value_or(false));
+    return {.type = text::lower(type.text())};
   }
 
   std::string comment_for(const lake::Field& field) {

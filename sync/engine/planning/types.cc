@@ -6,6 +6,7 @@
 #include <chrono>
 #include <utility>
 
+#include "metasync/engine/hive_types.h"
 #include "metasync/text.h"
 
 namespace metasync::engine {
@@ -57,24 +58,28 @@ const HiveType* find_field(const HiveType& type, std::string_view name) {
   return found == type.children.end() ? nullptr : &*found;
 }
 
-void compare(const HiveType& have, HiveType& want, bool keep_times, TypeChange& change) {
+/// `want` starts as the type of `field`.
+void compare(const HiveType& have, const lake::Field& field, HiveType& want, bool keep_times,
+             TypeChange& change) {
   if (is_time(have) && is_time(want)) {
     want.name = keep_times ? have.name : want.name;
+  } else if (field.kind == lake::Kind::uuid && have.name == "string") {
+    want.name = have.name;
   } else if (have.name == "struct" && want.name == "struct") {
-    for (HiveType& field : want.children) {
-      if (const HiveType* old = find_field(have, field.field)) {
-        compare(*old, field, keep_times, change);
+    for (std::size_t i = 0; i < want.children.size(); ++i) {
+      if (const HiveType* old = find_field(have, want.children[i].field)) {
+        compare(*old, field.children[i], want.children[i], keep_times, change);
       }
     }
-    for (const HiveType& field : have.children) {
-      if (find_field(want, field.field) == nullptr) {
-        change.removed_fields.push_back(field.field);
+    for (const HiveType& old : have.children) {
+      if (find_field(want, old.field) == nullptr) {
+        change.removed_fields.push_back(old.field);
       }
     }
   } else if (have.name == want.name && !have.children.empty() &&
              have.children.size() == want.children.size()) {
     for (std::size_t i = 0; i < have.children.size(); ++i) {
-      compare(have.children[i], want.children[i], keep_times, change);
+      compare(have.children[i], field.children[i], want.children[i], keep_times, change);
     }
   } else if (!widens(have, want)) {
     change.narrowed = true;
@@ -124,11 +129,13 @@ bool is_float(std::string_view value) {
 
 }  // namespace
 
-TypeChange change_type(const std::string& have, HiveType want, bool keep_times) {
+TypeChange change_type(const std::string& have, const lake::Field& field,
+                       std::optional<bool> support_timestamp) {
+  HiveType want = to_hive_type(field, support_timestamp.value_or(false));
   TypeChange change;
   const std::optional<HiveType> parsed = HiveType::parse(have);
   if (parsed) {
-    compare(*parsed, want, keep_times, change);
+    compare(*parsed, field, want, !support_timestamp.has_value(), change);
   }
   const bool same = catalog::same_type(have, want.text());
   change.narrowed |= !parsed && !same;

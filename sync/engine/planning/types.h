@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "metasync/catalog/hive_type.h"
+#include "metasync/lake/schema.h"
 
 namespace metasync::engine {
 
@@ -15,10 +17,11 @@ struct TypeChange {
   std::vector<std::string> removed_fields;  // From structs inside it.
 };
 
-/// From the type that the catalog has to the one that the lake wants. With `keep_times`,
-/// `timestamp` and `bigint` stand for each other at any depth.
-[[nodiscard]] TypeChange change_type(const std::string& have, catalog::HiveType want,
-                                     bool keep_times);
+/// From the type that the catalog has to the one for the lake's field. Where Hudi's releases or
+/// settings differ, the catalog's choice stays, at any depth: `string` for a UUID and, unless
+/// `support_timestamp` is given, `timestamp` or `bigint`.
+[[nodiscard]] TypeChange change_type(const std::string& have, const lake::Field& field,
+                                     std::optional<bool> support_timestamp);
 
 /// Whether a partition key of this type can hold the value.
 [[nodiscard]] bool can_hold(const catalog::HiveType& type, std::string_view value);

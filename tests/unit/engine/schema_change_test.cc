@@ -126,6 +126,14 @@ TEST_F(SchemaChange, WidensWhatSparkSqlDeclared) {
   EXPECT_THAT(old_partitions_columns(), ElementsAre("flag int", "code string"));
 }
 
+TEST_F(SchemaChange, LeavesAUuidAsOlderHudiDeclaredIt) {
+  commit({{"old", "string"}});
+  settle();
+  commit({{"old", logical("string", "uuid")}, {"new", logical("string", "uuid")}});
+  settle();
+  EXPECT_THAT(columns(), ElementsAre("old string", "new binary"));
+}
+
 TEST_F(SchemaChange, FlipsATimeTypeOnlyWhenAsked) {
   const std::string micros = logical("long", "timestamp-micros");
   const Columns times{{"at", micros}, {"ats", R"({"type":"array","items":)" + micros + "}"}};

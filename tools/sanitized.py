@@ -14,7 +14,7 @@ OPTIONS = dict.fromkeys(("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"), "exit
 
 def build(preset: str, target: str = "all") -> Path:
     """Returns the build folder. Clang is installed on first use, as only it has libFuzzer."""
-    clang = conda_package("clangxx", "22.1.0", "compiler-rt=22.1.0", "libstdcxx-devel_linux-64=15")
+    clang = conda_package("clangxx", "22.1.0", "compiler-rt=22.1.0", "gxx=15")
     environment = os.environ | {"METASYNC_CLANG": str(clang / "bin" / "clang++")}
     folder = ROOT / f"build-{preset}"
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", str(os.cpu_count()))

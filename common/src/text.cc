@@ -99,13 +99,18 @@ bool equal_ignoring_case(std::string_view a, std::string_view b) {
 }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::array<std::string_view, 7> kBlanks{" ",  "\t",     "\r",    "\n",
-                                                    "\f", "\u00A0", "\u3000"};
+  const auto is_blank = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
   for (std::size_t before = 0; before != text.size();) {
     before = text.size();
-    for (const std::string_view blank : kBlanks) {
-      text.remove_prefix(text.starts_with(blank) ? blank.size() : 0);
-      text.remove_suffix(text.ends_with(blank) ? blank.size() : 0);
+    while (!text.empty() && is_blank(text.front())) {
+      text.remove_prefix(1);
+    }
+    while (!text.empty() && is_blank(text.back())) {
+      text.remove_suffix(1);
+    }
+    for (const std::string_view wide : {"\u00A0", "\u3000"}) {
+      text.remove_prefix(text.starts_with(wide) ? wide.size() : 0);
+      text.remove_suffix(text.ends_with(wide) ? wide.size() : 0);
     }
   }
   return text;

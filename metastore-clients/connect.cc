@@ -8,6 +8,7 @@
 #include "hms/hms_catalog.h"
 #include "metasync/errors.h"
 #include "metasync/text.h"
+#include "postgres/module.h"
 
 namespace metasync::catalog {
 namespace {
@@ -60,7 +61,8 @@ Catalog connect_jdbc(const Endpoint& endpoint) {
     return connect_hiveserver2(endpoint);
   }
   if (kind == "postgresql" || kind == "postgres") {
-    refuse("--jdbc-url: writing to the metastore's PostgreSQL database");
+    return Catalog(module_function<decltype(metasync_postgres_catalog)>(
+        "postgres", "metasync_postgres_catalog")(endpoint));
   }
   if (kind == "mysql" || kind == "mariadb") {
     refuse("--jdbc-url: writing to the metastore's MySQL database");

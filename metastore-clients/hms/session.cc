@@ -1,14 +1,11 @@
 #include "hms/session.h"
 
 #include <algorithm>
-#include <array>
 #include <format>
 #include <thread>
 
-#include <pwd.h>
-#include <unistd.h>
-
 #include "Metastore.h"
+#include "core/user.h"
 #include "hms/channel.h"
 #include "metasync/errors.h"
 #include "metasync/text.h"
@@ -21,15 +18,6 @@ using apache::thrift::TException;
 using Kind = Rejection::Kind;
 
 constexpr std::chrono::milliseconds kLongestPause = std::chrono::seconds(30);
-
-std::string login_name() {
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 4096> buffer{};
-  ::getpwuid_r(::geteuid(), &entry, buffer.data(), buffer.size(), &found);
-  // In a container, the user may have no name.
-  return found != nullptr ? found->pw_name : "metasync";
-}
 
 /// Makes the call. An unknown method and a broken connection are thrown; the rest is returned.
 std::optional<Rejection> answer(const Channel& channel, const Session::Call& call) {
@@ -83,9 +71,7 @@ bool is_passing(const Rejection& rejection) {
 
 Session::Session(std::vector<Address> addresses, Endpoint endpoint)
     : addresses_(std::move(addresses)), endpoint_(std::move(endpoint)) {
-  if (endpoint_.hadoop_user.empty()) {
-    endpoint_.hadoop_user = login_name();
-  }
+  endpoint_.hadoop_user = acting_user(endpoint_);
 }
 
 Session::~Session() = default;

@@ -16,4 +16,5 @@ target_link_libraries(metasync_cli
 
 add_executable(metasync main.cc)
 target_link_libraries(metasync PRIVATE metasync_cli)
+add_dependencies(metasync metasync_postgres_module)
 metasync_warnings(metasync)

@@ -15,3 +15,4 @@ metasync_test(server_conformance_test
   LABELS stack)
 target_include_directories(server_conformance_test
   PRIVATE "${PROJECT_SOURCE_DIR}/metastore-clients")
+add_dependencies(server_conformance_test metasync_postgres_module)

@@ -6,7 +6,9 @@
 namespace metasync::test {
 namespace {
 
-INSTANTIATE_TEST_SUITE_P(Server, Conformance, testing::Values(BackEnd{"thrift", open_thrift}),
+INSTANTIATE_TEST_SUITE_P(Server, Conformance,
+                         testing::Values(BackEnd{"thrift", open_thrift},
+                                         BackEnd{"postgres", open_postgres}),
                          testing::PrintToStringParamName());
 
 }  // namespace

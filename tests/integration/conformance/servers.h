@@ -31,4 +31,11 @@ inline BackEnd::Catalog open_thrift(const std::filesystem::path& /*scratch*/) {
   return endpoint ? catalog::connect(*endpoint) : nullptr;
 }
 
+inline BackEnd::Catalog open_postgres(const std::filesystem::path& /*scratch*/) {
+  const auto url = test_setting("POSTGRES_URL");
+  return url ? catalog::connect(
+                   {.jdbc_url = *url, .catalog_name = test_setting("CATALOG_NAME").value_or("")})
+             : nullptr;
+}
+
 }  // namespace metasync::test

@@ -31,6 +31,11 @@ struct Endpoint {
   bool framed = false;
   /// As the server's hive.metastore.thrift.compact.protocol.enabled.
   bool compact = false;
+
+  /// PostgreSQL: write even though the metastore's notification log is in use.
+  bool bypass_notification_log = false;
+  /// PostgreSQL: as a server with hive.metastore.disallow.incompatible.col.type.changes off.
+  bool allow_incompatible_types = false;
 };
 
 /// The back end that `endpoint` asks for. It connects on first use.

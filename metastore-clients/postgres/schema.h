@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "metasync/catalog/operations.h"
+#include "postgres/connection.h"
+
+namespace metasync::catalog::postgres {
+
+/// The shape of one metastore's database. It varies with Hive's version, with the upgrades that it
+/// has been through, and with whether DataNucleus made the tables as it needed them.
+class Schema {
+ public:
+  /// Throws CatalogRefusal unless this is a metastore's database, of a version that we know.
+  explicit Schema(Connection& db);
+
+  /// The statement that gives `version()`.
+  static constexpr std::string_view kVersionQuery =
+      R"(SELECT string_agg(DISTINCT "SCHEMA_VERSION", ', ') FROM "VERSION")";
+
+  [[nodiscard]] const std::string& version() const { return version_; }
+  [[nodiscard]] bool has(std::string_view table) const { return tables_.contains(table); }
+  [[nodiscard]] bool has(std::string_view table, std::string_view column) const;
+  /// Whether an index starts with this column.
+  [[nodiscard]] bool is_indexed(std::string_view table, std::string_view column) const;
+  /// The metastore's own limits, lowered where a column is narrower. A wider one gains nothing:
+  /// the metastore would refuse to alter what we wrote.
+  [[nodiscard]] Limits limits() const;
+
+  /// `, name AS (DELETE ...)` for each of these tables that exists, to end a WITH clause. Each
+  /// deletes the rows whose `column` is in the array `ids`.
+  [[nodiscard]] std::string deletions(std::initializer_list<std::string_view> tables,
+                                      std::string_view column, std::string_view ids) const;
+
+ private:
+  struct Field {
+    std::size_t width = 0;  // 0 if there is no limit.
+    bool is_indexed = false;
+  };
+
+  [[nodiscard]] const Field* find(std::string_view table, std::string_view column) const;
+
+  std::string version_;
+  std::map<std::string, std::map<std::string, Field, std::less<>>, std::less<>> tables_;
+};
+
+}  // namespace metasync::catalog::postgres

@@ -130,7 +130,7 @@ Desired Observer::read_desired(const View& view, Observed& observed,
                   .last_completion = last_completion(timeline())};
   const bool is_settled =
       observed.entry && (!refusal_of(*observed.entry, desired.location, settings.policy).empty() ||
-                         (proof != nullptr && unseen.instants.empty() &&
+                         (proof != nullptr && unseen.to_read().empty() &&
                           proof->entry == entry_digest(*observed.entry, settings.mapping)));
   if (!is_settled) {
     desired.content = read_content(observed, unseen, settings);
@@ -139,7 +139,7 @@ Desired Observer::read_desired(const View& view, Observed& observed,
   if (proof != nullptr) {
     desired.cursor.note_stray(proof->cursor.stray);
     // A clean that finished ahead of an older one stays unseen, and must not count twice.
-    desired.has_news = !unseen.instants.empty() && desired.cursor != proof->cursor;
+    desired.has_news = !unseen.to_read().empty() && desired.cursor != proof->cursor;
   }
   return desired;
 }
@@ -149,7 +149,7 @@ Content Observer::read_content(Observed& observed, const lake::Unseen& unseen,
   const bool full = !observed.full_because.empty();
   if (!full) {
     // Reading the new commits whole first saves reading the last one twice.
-    std::ignore = snapshot_.touched_by(unseen.instants);
+    std::ignore = snapshot_.touched_by(unseen.to_read());
   }
   const Partitioning partitioning(settings.mapping.partitions, snapshot_);
   Content content{.schema = snapshot_.schema()};
@@ -181,7 +181,7 @@ Content Observer::read_content(Observed& observed, const lake::Unseen& unseen,
 std::vector<std::string> Observer::read_candidates(const Partitioning& partitioning,
                                                    const lake::Unseen& unseen,
                                                    std::size_t batch_size, Observed& observed) {
-  const lake::TouchedPartitions touched = snapshot_.touched_by(unseen.instants);
+  const lake::TouchedPartitions touched = snapshot_.touched_by(unseen.to_read());
   std::vector<std::string> unasked = touched.grown;
   unasked.append_range(touched.shrunk);
   std::set<std::string> candidates(unasked.begin(), unasked.end());

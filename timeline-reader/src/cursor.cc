@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <iterator>
 #include <ranges>
 
 #include "metasync/digest.h"
@@ -14,8 +15,15 @@ namespace {
 constexpr std::size_t kMaxSpans = 40;
 constexpr std::size_t kMaxPending = 32;
 
-void add_to(Digest& digest, const Instant& commit) {
-  digest.add(commit.file.name).add(std::to_string(commit.file.size));
+constexpr const char* kOtherCommits =
+    "the commits up to the last sync are not the ones that were synced";
+
+std::string digest_of(std::span<const Instant> commits) {
+  Digest digest;
+  for (const Instant& commit : commits) {
+    digest.add(commit.file.name).add(std::to_string(commit.file.size));
+  }
+  return digest.text();
 }
 
 std::vector<Cursor::Span> spans_of(const Timeline& timeline) {
@@ -29,11 +37,7 @@ std::vector<Cursor::Span> spans_of(const Timeline& timeline) {
     while (count < rest.size() && rest[count].time == rest[count - 1].time) {
       ++count;
     }
-    Digest digest;
-    for (const Instant& commit : rest.first(count)) {
-      add_to(digest, commit);
-    }
-    spans.push_back({.since = rest.front().time, .digest = digest.text()});
+    spans.push_back({.since = rest.front().time, .digest = digest_of(rest.first(count))});
     rest = rest.subspan(count);
   }
   return spans;
@@ -52,21 +56,34 @@ bool is_unseen(const Cursor& cursor, const Instant& completed) {
                                            : undoes(completed) && completed.time > cursor.undone;
 }
 
+/// The commits that fall into the span at `index`, and so should have been seen.
+std::vector<Instant> commits_in(std::size_t index, const Cursor& cursor, const Timeline& timeline) {
+  const auto first_of = [&](std::size_t span) {
+    return span == cursor.commits.size()
+               ? timeline.commits().end()
+               : std::ranges::lower_bound(timeline.commits(), cursor.commits[span].since, {},
+                                          &Instant::time);
+  };
+  std::vector<Instant> commits;
+  std::copy_if(first_of(index), first_of(index + 1), std::back_inserter(commits),
+               [&](const Instant& commit) { return !is_unseen(cursor, commit); });
+  return commits;
+}
+
 /// Whether the commits that should have been seen are the ones that were. A span that archiving
-/// has cut into can't be checked.
-bool spans_match(const Cursor& cursor, const Timeline& timeline) {
-  std::vector<Digest> digests(cursor.commits.size());
-  for (const Instant& commit : timeline.commits()) {
-    const auto next =
-        std::ranges::upper_bound(cursor.commits, commit.time, {}, &Cursor::Span::since);
-    if (next != cursor.commits.begin() && !is_unseen(cursor, commit)) {
-      add_to(digests[static_cast<std::size_t>(next - cursor.commits.begin()) - 1], commit);
+/// has cut into can't be checked, so what is left of it goes to `unproven`.
+bool spans_match(const Cursor& cursor, const Timeline& timeline, std::vector<Instant>& unproven) {
+  for (std::size_t index = 0; index < cursor.commits.size(); ++index) {
+    const std::vector<Instant> commits = commits_in(index, cursor, timeline);
+    if (cursor.commits[index].digest == digest_of(commits)) {
+      continue;
     }
+    if (cursor.commits[index].since >= timeline.start()) {
+      return false;
+    }
+    unproven.append_range(commits);
   }
-  return std::ranges::equal(cursor.commits, digests,
-                            [&](const Cursor::Span& span, const Digest& digest) {
-                              return span.since < timeline.start() || span.digest == digest.text();
-                            });
+  return true;
 }
 
 std::string why_commits_are_unknown(const Cursor& cursor, const Timeline& timeline) {
@@ -76,8 +93,8 @@ std::string why_commits_are_unknown(const Cursor& cursor, const Timeline& timeli
   if (cursor.commits.back().since < timeline.start()) {
     return "the last synced commit is no longer on the active timeline";
   }
-  if (timeline.start() < cursor.commits.front().since || !spans_match(cursor, timeline)) {
-    return "the commits up to the last sync are not the ones that were synced";
+  if (timeline.start() < cursor.commits.front().since) {
+    return kOtherCommits;
   }
   for (const std::string& time : cursor.pending) {
     if (time < timeline.start() &&
@@ -148,6 +165,9 @@ Unseen unseen_since(const Cursor& cursor, const Timeline& timeline) {
     return {.unknown_because = "a clean may have been archived since the last sync"};
   }
   Unseen unseen;
+  if (!spans_match(cursor, timeline, unseen.unproven)) {
+    return {.unknown_because = kOtherCommits};
+  }
   for (const Instant& instant : timeline.instants() | std::views::filter(&Instant::is_completed)) {
     if (!is_unseen(cursor, instant)) {
       continue;

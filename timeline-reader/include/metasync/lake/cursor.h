@@ -38,6 +38,16 @@ struct Unseen {
   /// If not empty, why that can't be told; the reader must then look at the whole table.
   std::string unknown_because;
   std::vector<Instant> instants;  // Completed writes, cleans and rollbacks.
+  /// Older commits that may have been seen, though archiving has taken the proof. One could come
+  /// from a writer whose clock is behind.
+  std::vector<Instant> unproven;
+
+  /// Both lists.
+  [[nodiscard]] std::vector<Instant> to_read() const {
+    std::vector<Instant> all = unproven;
+    all.append_range(instants);
+    return all;
+  }
 };
 
 [[nodiscard]] Unseen unseen_since(const Cursor& cursor, const Timeline& timeline);

@@ -17,17 +17,24 @@ bool is_table_service(std::string_view operation) {
 }  // namespace
 
 Schema recorded_schema(History& history) {
-  for (const bool from_service : {false, true}) {
-    for (const Instant& commit : std::views::reverse(history.timeline().commits())) {
-      const InstantDetails& details = history.details(commit, Detail::without_writes);
-      if (is_table_service(details.operation) != from_service) {
-        continue;
-      }
-      if (Schema schema = parse_avro_schema(details.schema, history.describe(commit));
-          !schema.empty()) {
-        return schema;
-      }
+  Schema from_service;
+  for (const Instant& commit : std::views::reverse(history.timeline().commits())) {
+    // Before the start are savepointed commits, and later writes may have been archived.
+    if (!from_service.empty() && commit.time < history.timeline().start()) {
+      break;
     }
+    const InstantDetails& details = history.details(commit, Detail::without_writes);
+    if (is_table_service(details.operation)) {
+      if (from_service.empty()) {
+        from_service = parse_avro_schema(details.schema, history.describe(commit));
+      }
+    } else if (Schema schema = parse_avro_schema(details.schema, history.describe(commit));
+               !schema.empty()) {
+      return schema;
+    }
+  }
+  if (!from_service.empty()) {
+    return from_service;
   }
   const Table& table = history.table();
   return parse_avro_schema(table.config().create_schema,

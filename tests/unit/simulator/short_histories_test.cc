@@ -64,5 +64,15 @@ TEST_P(ShortHistory, ArchivingPartOfALongTimelineBringsNoDeletedPartitionBack) {
   EXPECT_THAT(paths(), ElementsAre("city=oslo"));
 }
 
+TEST_P(ShortHistory, ASavepointedCommitsSchemaYieldsToALaterTableServices) {
+  table.savepoint(table.commit({"city=oslo"}));
+  table.set_schema(writer::avro_schema({{"id", "string"}, {"tip", "int"}, {"city", "string"}}));
+  const std::string change = table.commit();
+  table.cluster();
+  ASSERT_THAT(table.archive({.beyond_savepoint = true}), ElementsAre(change));
+
+  EXPECT_EQ(sync().plan.after.columns.back().name, "tip");
+}
+
 }  // namespace
 }  // namespace metasync

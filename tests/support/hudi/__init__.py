@@ -6,15 +6,14 @@ this package are marked `full`. The JVMs listen on loopback only, and Spark has 
 
 import json
 import os
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from support.stack import derby
-from support.stack.install import conda_package, installed, last_lines, run
+from support.stack import derby, maven
+from support.stack.install import installed, last_lines
 from support.stack.jvm import java_command, java_environment, write_settings
 
 HUDI_VERSION = "1.1.1"
@@ -35,31 +34,11 @@ class HudiError(RuntimeError):
     """Spark or HiveSyncTool failed."""
 
 
-def _maven() -> list[str | Path]:
-    """The machine's own Maven on its own Java, which know its certificates; else conda-forge's."""
-    own = shutil.which("mvn", path=os.defpath)
-    if own:
-        return ["env", "-u", "JAVA_HOME", f"PATH={os.defpath}", own]
-    return [conda_package("maven", "3.9.16", "--no-deps") / "bin" / "mvn"]
-
-
 def bundle(version: str = HUDI_VERSION) -> Path:
     """The jar of a Hudi release for Spark 3.5."""
-    name = "hudi-spark3.5-bundle_2.12"
-
-    def install(folder: Path) -> None:
-        folder.mkdir()
-        run(
-            *_maven(),
-            "--batch-mode",
-            f"-Dmaven.repo.local={folder.parent / 'maven-repository'}",
-            "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy",
-            f"-Dartifact=org.apache.hudi:{name}:{version}",
-            f"-DoutputDirectory={folder}",
-            cwd=folder,
-        )
-
-    return installed(f"hudi-{version}", install) / f"{name}-{version}.jar"
+    artifact = f"org.apache.hudi:hudi-spark3.5-bundle_2.12:{version}"
+    folder = installed(f"hudi-{version}", lambda folder: maven.fetch_file(artifact, folder))
+    return next(folder.glob("*.jar"))
 
 
 def _java(folder: Path, version: str, metastore_uri: str | None) -> list[str | Path]:

@@ -1,0 +1,1 @@
+metasync_test(simulator_stack_test SOURCES simulator_stack_test.cc LIBRARIES simulator LABELS stack)

@@ -1,0 +1,42 @@
+#include <cstdlib>
+#include <filesystem>
+#include <random>
+
+#include <gtest/gtest.h>
+
+#include "metasync/catalog/connect.h"
+#include "support/simulator/simulator.h"
+
+namespace metasync::simulator {
+namespace {
+
+struct BackEnd {
+  const char* name;
+  const char* mode;
+  const char* address_variable;  // As `./dev test` sets it.
+};
+
+class RealCatalog : public testing::TestWithParam<BackEnd> {};
+
+TEST_P(RealCatalog, FollowsEveryHistory) {
+  const char* address = std::getenv(GetParam().address_variable);
+  ASSERT_NE(address, nullptr) << "Set " << GetParam().address_variable << ", or run ./dev test.";
+  // A back end ignores the address that its mode does not use.
+  const catalog::Endpoint endpoint{
+      .mode = GetParam().mode, .metastore_uris = {address}, .jdbc_url = address};
+  const std::filesystem::path lakes = std::filesystem::temp_directory_path() /
+                                      ("metasync-lakes-" + std::to_string(std::random_device()()));
+
+  Result result =
+      simulate({.catalog = [&] { return catalog::connect(endpoint); }, .lake_root = lakes}, 0, 30);
+  std::filesystem::remove_all(lakes);
+  EXPECT_TRUE(result.failure.empty()) << result.failure;
+  EXPECT_GE(result.tally["changed partitions incrementally"], 10);
+}
+
+INSTANTIATE_TEST_SUITE_P(, RealCatalog,
+                         testing::Values(BackEnd{"Thrift", "hms", "METASYNC_TEST_METASTORE_URI"}),
+                         [](const auto& test) { return test.param.name; });
+
+}  // namespace
+}  // namespace metasync::simulator

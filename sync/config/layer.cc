@@ -22,6 +22,14 @@ std::vector<std::string> keys_starting(std::string_view prefix) {
   return keys;
 }
 
+/// Without the quotes that people put around a value in a properties or environment file.
+std::string unquoted(std::string text) {
+  const std::string_view value = text::trim(text);
+  const bool quoted = (value.starts_with('"') || value.starts_with('\'')) &&
+                      value.find(value.front(), 1) == value.size() - 1;
+  return quoted ? std::string(value.substr(1, value.size() - 2)) : std::move(text);
+}
+
 bool looks_like_sync_key(std::string_view key) {
   return key.starts_with("hoodie.") && key.contains("sync");
 }
@@ -67,6 +75,9 @@ const Setting* find_name(std::string_view name) {
 bool is_enable_switch(const Setting& setting) { return setting.name == "enabled"; }
 
 void Layer::set(Slot slot, Value value) {
+  if (slot.setting->kind != Kind::secret) {
+    value.text = unquoted(std::move(value.text));
+  }
   if (value.empty()) {
     values_.erase(slot);
     return;
@@ -93,12 +104,12 @@ std::optional<Slot> Layer::slot_for(std::string_view key, std::string_view place
   }
   // Hudi has sync keys that we don't know, so a near miss is no error. A few are enough to tell.
   constexpr std::size_t kMostNearMisses = 50;
-  std::string hint;
-  if (const Setting* setting = find_name(key)) {
-    hint = std::format(" Did you mean {}?", setting->key);
-  } else if (looks_like_sync_key(lower) && ++near_misses_ <= kMostNearMisses) {
-    hint = did_you_mean(key, keys_starting("hoodie."));
+  const Setting* named = find_name(key);
+  if ((named == nullptr && !looks_like_sync_key(lower)) || ++near_misses_ > kMostNearMisses) {
+    return std::nullopt;
   }
+  const std::string hint = named == nullptr ? did_you_mean(key, keys_starting("hoodie."))
+                                            : std::format(" Did you mean {}?", named->key);
   if (!hint.empty()) {
     notices_.push_back(
         std::format("{}: the unknown key {} is ignored.{}", place, quote_key(key), hint));

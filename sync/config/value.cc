@@ -12,14 +12,6 @@
 namespace metasync::config {
 namespace {
 
-/// A word or number without the quotes that people put around one in a properties file.
-std::string_view bare(std::string_view text) {
-  text = text::trim(text);
-  const bool quoted = text.size() > 1 && text.front() == text.back() &&
-                      (text.front() == '"' || text.front() == '\'');
-  return quoted ? text::trim(text.substr(1, text.size() - 2)) : text;
-}
-
 std::optional<double> milliseconds_in(std::string_view unit) {
   struct Unit {
     std::string_view letters;
@@ -59,7 +51,7 @@ void Value::reject(std::string_view expected) const {
 }
 
 bool Value::boolean() const {
-  const std::string word = text::lower(bare(text));
+  const std::string word = text::lower(text::trim(text));
   if (word == "true" || word == "yes" || word == "on" || word == "1") {
     return true;
   }
@@ -70,7 +62,7 @@ bool Value::boolean() const {
 }
 
 std::size_t Value::number(std::int64_t least, std::int64_t most) const {
-  std::string_view digits = bare(text);
+  std::string_view digits = text::trim(text);
   digits.remove_prefix(digits.starts_with('+') ? 1 : 0);
   const std::optional<std::int64_t> value = text::to_integer(digits);
   if (!value || *value < least || *value > most) {
@@ -82,7 +74,7 @@ std::size_t Value::number(std::int64_t least, std::int64_t most) const {
 std::chrono::milliseconds Value::duration() const {
   // Socket timeouts are milliseconds in an int, which ends at 24 days.
   constexpr double kLongest = 24 * 86400e3;
-  const std::string word = text::lower(bare(text));
+  const std::string word = text::lower(text::trim(text));
   double count = 0;
   const auto [end, error] =
       std::from_chars(word.data(), word.data() + word.size(), count, std::chars_format::fixed);
@@ -120,8 +112,9 @@ catalog::Properties Value::properties() const {
 }
 
 std::size_t Value::choice(std::initializer_list<std::string_view> words) const {
-  const auto* found = std::ranges::find_if(
-      words, [&](std::string_view word) { return text::equal_ignoring_case(word, bare(text)); });
+  const auto* found = std::ranges::find_if(words, [&](std::string_view word) {
+    return text::equal_ignoring_case(word, text::trim(text));
+  });
   if (found == words.end()) {
     reject("one of " + text::join(std::vector<std::string>(words.begin(), words.end()), ", "));
   }

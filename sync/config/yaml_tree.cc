@@ -39,7 +39,12 @@ class Builder final : public YAML::EventHandler {
 
   [[nodiscard]] NodePtr root() const { return root_; }
 
-  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    // The parser never gets past a stray comma: it reports empty documents there without end.
+    if (std::exchange(document_start_, mark.pos) == mark.pos) {
+      fail(path_, mark.line + 1, "this is not valid YAML: there is a stray comma.");
+    }
+  }
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -155,6 +160,7 @@ class Builder final : public YAML::EventHandler {
   std::vector<Open> open_;
   std::map<YAML::anchor_t, NodePtr> anchors_;
   std::size_t weight_ = 0;
+  int document_start_ = -1;
 };
 
 /// The parser scans ahead over open brackets before it reports any, at great cost in memory.
@@ -188,6 +194,21 @@ std::string with_plain_spaces(std::string_view text) {
   return result;
 }
 
+std::string explain(const YAML::Exception& error, std::string_view text) {
+  for (int line = 0; line < error.mark.line && text.contains('\n'); ++line) {
+    text.remove_prefix(text.find('\n') + 1);
+  }
+  if (text.substr(0, text.find_first_not_of(" \t")).contains('\t')) {
+    return "the line is indented with a tab. Use spaces.";
+  }
+  if (text.starts_with("```")) {
+    return "the line is a Markdown fence. Remove it.";
+  }
+  // After a colon the parser quotes the text, which may be a password.
+  return error.msg.substr(0, error.msg.find(':')) +
+         ". Check the indentation, and quote odd values.";
+}
+
 }  // namespace
 
 std::shared_ptr<const YamlNode> parse_yaml(const std::string& text, const std::string& path) {
@@ -199,10 +220,7 @@ std::shared_ptr<const YamlNode> parse_yaml(const std::string& text, const std::s
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    // After a colon the parser quotes the text, which may be a password.
-    fail(path, error.mark.line + 1,
-         std::format("this is not valid YAML: {}. Indent with spaces, and quote odd values.",
-                     error.msg.substr(0, error.msg.find(':'))));
+    fail(path, error.mark.line + 1, "this is not valid YAML: " + explain(error, text));
   }
   return builder.root();
 }

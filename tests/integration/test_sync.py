@@ -90,7 +90,8 @@ def test_a_hivesynctool_command_line_works_as_it_stands(metasync, proxy, catalog
         --database {catalog.database} --table Fares --partitioned-by day --base-file-format PARQUET
         --partition-value-extractor org.apache.hudi.hive.SlashEncodedDayPartitionValueExtractor
         --skip-ro-suffix --support-timestamp --auto-create-database --spark-datasource
-        --omit-metafields --batch-sync-num 500 --spark-version 3.5.1 --use-file-listing-from-metadata
+        --omit-metafields --batch-sync-num 500 --spark-version 3.5.1
+        --use-file-listing-from-metadata
         --serde-properties a=b --replicated-timestamp {commit} --table-properties"""
 
     run = metasync(*line.split(), "team=pricing\ntier=gold", env={"HADOOP_USER_NAME": "etl"})

@@ -116,6 +116,19 @@ tables:
   EXPECT_TRUE(load(sources).jobs.at(0).enabled);
 }
 
+TEST_F(Files, QuotesAroundAValueAreDroppedUnlessItIsAPassword) {
+  file("a.properties", R"(
+metasync.base_path="/lake/my trips"
+metasync.retries='7'
+metasync.spark_version="3" or "4"
+metasync.password="hunter2"
+)");
+  EXPECT_EQ(table().base_path, "/lake/my trips");
+  EXPECT_EQ(endpoint().retries, 7);
+  EXPECT_EQ(table().mapping.spark_version, R"("3" or "4")");
+  EXPECT_EQ(endpoint().password, R"("hunter2")");
+}
+
 TEST_F(Files, PropertiesIncludeOthers) {
   write("base.properties", "hoodie.database.name=base\nhoodie.table.name=base");
   file("a.properties", "include=base.properties\nhoodie.table.name=own");
@@ -144,6 +157,10 @@ TEST_F(Files, ErrorsNameThePlaceAndTheRemedy) {
       {"a.yaml", "database: [a, b]", "a.yaml:1: database takes a plain value."},
       {"a.yaml", "table: a\n---\ntable: b", "a.yaml:3: a second YAML document"},
       {"a.yaml", "defaults:\n  table: [a\n", "this is not valid YAML"},
+      {"a.yaml", "defaults:\n\ttable: a",
+       "a.yaml:2: this is not valid YAML: the line is indented with a tab"},
+      {"a.yaml", "```yaml\ntable: a\n```", "the line is a Markdown fence"},
+      {"a.yaml", "{table: a},", "a.yaml:1: this is not valid YAML: there is a stray comma."},
       {"a.yaml", "hoodie.table.name=x", "If this is a properties file"},
       {"a.xml", "<configuration/>", "For hive-site.xml, set HIVE_CONF_DIR."},
       {"a.properties", std::string("PK\0\0x", 5), "a.properties: this is not a text file."},

@@ -90,7 +90,7 @@ class SectionReader {
     constexpr std::size_t kLongestPrefix = 200;
     const bool is_map = entry.node->type == Type::map;
     const std::optional<Slot> known = find_key(key);
-    if (is_map && !(known && known->setting->kind == Kind::properties)) {
+    if (is_map && (!known || known->setting->kind != Kind::properties)) {
       if (key.size() <= kLongestPrefix) {
         read_keys(entry, key + ".", merged);
       }

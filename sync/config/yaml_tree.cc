@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <format>
 #include <map>
-#include <optional>
+#include <ranges>
 #include <sstream>
 #include <utility>
 
@@ -146,8 +146,9 @@ class Builder final : public YAML::EventHandler {
       fail(path_, from.line, "<< takes a map, or a list of maps.");
     }
     if (from.type == Type::list) {
-      std::for_each(from.children.rbegin(), from.children.rend(),
-                    [&](const YamlNode::Child& child) { merge(into, *child.node); });
+      for (const YamlNode::Child& child : std::views::reverse(from.children)) {
+        merge(into, *child.node);
+      }
       return;
     }
     for (const YamlNode::Child& child : from.children) {

@@ -188,7 +188,14 @@ tables:
 
 
 def test_a_lost_reply_is_read_again_and_not_resent(on_trips, proxy, catalog):
-    proxy.inject("drop", "after", method="add_partitions_req")
-    on_trips("sync", "--call-timeout", "5s")
+    proxy.inject("cut", "after", method="add_partitions_req")
+    on_trips("sync")
     assert catalog.partition_names() == ["city=lima", "city=oslo"]
     assert proxy.calls.count("add_partitions_req") == 1
+
+
+def test_the_call_timeout_ends_a_wait_for_an_answer(on_trips, proxy):
+    fault = proxy.inject("drop", "before")
+    run = on_trips("status", "--call-timeout", "200ms", "--retries", "0", code=1)
+    assert fault.reached.is_set()
+    assert len(run.errors) == 1

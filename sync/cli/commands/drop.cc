@@ -37,11 +37,10 @@ void run(Context& context) {
 
 }  // namespace
 
-const Command kDropCommand{
-    .name = "drop",
-    .summary = "Remove a table's catalog entries, never its data.",
-    .details = "With --table, the lake may be gone already.",
-    .base_path_optional = true,
-    .run = run};
+const Command kDropCommand{.name = "drop",
+                           .summary = "Remove a table's catalog entries, never its data.",
+                           .details = "With --table, the lake may be gone already.",
+                           .base_path_optional = true,
+                           .run = run};
 
 }  // namespace metasync::cli

@@ -131,10 +131,10 @@ TEST_F(PartitionValues, KeepTheFieldsTypeWhereTheyFitIt) {
 
 TEST_F(PartitionValues, PastTheCatalogsLimitsAreRefusedBeforeAnyWrite) {
   create().commit({"city=oslo", "city=" + std::string(257, 'x')});
-  expect_refusal("over 256 characters");
+  expect_refusal("over the limit of 256", "--partition-pattern");
   table->overwrite_table({"city=a%00b"});
   settings.mapping.partitions.decode = true;
-  expect_refusal("city=a%00b", "not UTF-8 text");
+  expect_refusal("NUL");
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ class JsonValue final : public Value {
     }
     for (auto member : value_.get_object()) {
       const std::string_view key = member.unescaped_key(/*allow_replacement=*/true);
-      JsonValue child(member.value());
+      JsonValue child(member.value().value());
       visit(key, child);
     }
   }
@@ -51,7 +51,7 @@ void read_json(std::string& bytes, const std::function<void(Value&)>& visit) {
     simdjson::ondemand::parser parser;
     simdjson::ondemand::document document =
         parser.iterate(simdjson::padded_string_view(bytes, bytes.capacity()));
-    JsonValue root(document.get_value());
+    JsonValue root(document.get_value().value());
     visit(root);
     if (!document.at_end()) {
       throw Malformed("text follows the JSON value");

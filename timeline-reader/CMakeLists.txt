@@ -7,6 +7,7 @@ metasync_library(metasync_lake
   src/encoding/avro_document.cc
   src/encoding/avro_schema.cc
   src/encoding/json_document.cc
+  src/folders.cc
   src/history.cc
   src/instant_details.cc
   src/instant_time.cc

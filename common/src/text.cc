@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <clocale>
+#include <cwctype>
 
 namespace metasync::text {
 namespace {
@@ -21,25 +23,54 @@ std::size_t utf16_units(char c) {
   return byte_of(c) >= 0xF0 ? 2 : 1;
 }
 
-/// The length of the well-formed character that starts `text`, or 0.
-std::size_t character_length(std::string_view text) {
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return byte_of(c) < 0x80; });
+}
+
+/// Takes the character that starts `text`. Nullopt, taking nothing, if it is not well formed.
+std::optional<char32_t> take_character(std::string_view& text) {
   const unsigned lead = byte_of(text.front());
   if (lead < 0x80) {
-    return 1;
+    text.remove_prefix(1);
+    return lead;
   }
   const auto length = static_cast<std::size_t>(std::countl_one(static_cast<std::uint8_t>(lead)));
   if (length < 2 || length > 4 || length > text.size()) {
-    return 0;
+    return std::nullopt;
   }
   char32_t code = lead & (0x7FU >> length);
   for (const char c : text.substr(1, length - 1)) {
     if (!is_continuation(c)) {
-      return 0;
+      return std::nullopt;
     }
     code = (code << 6U) | (byte_of(c) & 0x3FU);
   }
   constexpr std::array<char32_t, 3> kSmallest{0x80, 0x800, 0x10000};
-  return code >= kSmallest.at(length - 2) && code <= 0x10FFFF && !is_surrogate(code) ? length : 0;
+  if (code < kSmallest.at(length - 2) || code > 0x10FFFF || is_surrogate(code)) {
+    return std::nullopt;
+  }
+  text.remove_prefix(length);
+  return code;
+}
+
+/// As Java does it, with its two exceptions: a dotted capital I, and a sigma that ends a word.
+std::string lower_utf8(std::string_view rest, locale_t unicode) {
+  const auto starts_with_letter = [&](std::string_view text) {
+    return !text.empty() && iswalpha_l(take_character(text).value_or(0), unicode) != 0;
+  };
+  std::string result;
+  for (bool in_word = false; !rest.empty();) {
+    const char32_t code = take_character(rest).value();
+    if (code == U'İ') {
+      result += "i\u0307";
+    } else if (code == U'Σ' && in_word && !starts_with_letter(rest)) {
+      result += "ς";
+    } else {
+      append_utf8(result, towlower_l(code, unicode));
+    }
+    in_word = iswalpha_l(code, unicode) != 0;
+  }
+  return result;
 }
 
 std::string from_utf8_or_latin1(std::string_view bytes) {
@@ -83,6 +114,12 @@ std::optional<char> leading_escape(std::string_view text) {
 }  // namespace
 
 std::string lower(std::string_view text) {
+  if (!is_ascii(text) && is_utf8(text)) {
+    static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    if (unicode != nullptr) {
+      return lower_utf8(text, unicode);
+    }
+  }
   std::string result(text);
   std::ranges::transform(result, result.begin(), to_lower);
   return result;
@@ -95,7 +132,8 @@ std::string upper(std::string_view text) {
 }
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, {}, to_lower, to_lower);
+  return is_ascii(a) && is_ascii(b) ? std::ranges::equal(a, b, {}, to_lower, to_lower)
+                                    : lower(a) == lower(b);
 }
 
 std::string_view trim(std::string_view text) {
@@ -173,11 +211,9 @@ std::optional<bool> to_boolean(std::string_view text) {
 
 bool is_utf8(std::string_view text) {
   while (!text.empty()) {
-    const std::size_t length = character_length(text);
-    if (length == 0) {
+    if (!take_character(text)) {
       return false;
     }
-    text.remove_prefix(length);
   }
   return true;
 }

@@ -47,9 +47,11 @@ bool shows_drift(const Plan& plan, const Policy& policy) {
 std::string describe_withheld(const Plan& plan) {
   const std::vector<catalog::Partition>& withheld = plan.partitions.withheld;
   return std::format(
-      "The lake lacks {}, such as {:?}, and no instant explains it, so the catalog keeps them. "
-      "Check that the storage is whole; if they are gone for good, pass --allow-mass-drop.",
-      text::count_of(withheld.size(), "listed partition"), withheld.front().path);
+      "The catalog keeps {} that the lake does not give, such as {:?} at {:?}, as no instant "
+      "explains it. "
+      "Check the storage and the partition settings; to drop them, pass --allow-mass-drop.",
+      text::count_of(withheld.size(), "partition"), text::join(withheld.front().values, ","),
+      withheld.front().path);
 }
 
 void fail(Outcome& outcome, std::string message) {

@@ -1,12 +1,25 @@
 #include "src/history.h"
 
 #include <format>
+#include <ranges>
 
 #include "metasync/errors.h"
 #include "metasync/lake/limits.h"
 #include "src/encoding/document.h"
 
 namespace metasync::lake {
+namespace {
+
+bool replaces(const Instant& instant) {
+  return instant.is_completed() && instant.action == Action::replacecommit;
+}
+
+bool changes_files(const Instant& instant) {
+  return instant.is_completed() && instant.action != Action::savepoint &&
+         instant.action != Action::indexing;
+}
+
+}  // namespace
 
 History::History(Table table) : table_(std::move(table)), timeline_(table_.read_timeline()) {}
 
@@ -33,12 +46,41 @@ const InstantDetails& History::details(const Instant& instant, Detail detail) {
   }
 }
 
-const PartitionEffect& History::effect(const Instant& instant, const std::string& partition,
-                                       Detail detail) {
-  static const PartitionEffect nothing;
-  const auto& partitions = details(instant, detail).partitions;
-  const auto found = partitions.find(partition);
-  return found == partitions.end() ? nothing : found->second;
+History::Effects History::replacements(const std::string& partition,
+                                       std::span<const Instant> instants) {
+  Effects effects;
+  for (const Instant& instant : instants | std::views::filter(replaces)) {
+    const auto& partitions = details(instant, Detail::without_writes).partitions;
+    if (const auto found = partitions.find(partition); found != partitions.end()) {
+      effects.push_back(&found->second);
+    }
+  }
+  return effects;
+}
+
+const History::Effects& History::replacements(const std::string& partition) {
+  return look_up(replacements_, Detail::without_writes, replaces, partition);
+}
+
+const History::Effects& History::all_effects(const std::string& partition) {
+  return look_up(all_effects_, Detail::all, changes_files, partition);
+}
+
+const History::Effects& History::look_up(std::optional<Index>& index, Detail detail,
+                                         bool (*includes)(const Instant&),
+                                         const std::string& partition) {
+  if (!index) {
+    Index built;
+    for (const Instant& instant : timeline_.instants() | std::views::filter(includes)) {
+      for (const auto& [path, effect] : details(instant, detail).partitions) {
+        built[path].push_back(&effect);
+      }
+    }
+    index = std::move(built);
+  }
+  static const Effects none;
+  const auto found = index->find(partition);
+  return found == index->end() ? none : found->second;
 }
 
 std::string History::describe(const Instant& instant) const {

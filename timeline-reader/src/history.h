@@ -18,17 +18,32 @@ class History {
 
   /// Of a completed instant. Stays valid as long as this object.
   [[nodiscard]] const InstantDetails& details(const Instant& instant, Detail detail);
-  /// What a completed instant did to one partition.
-  [[nodiscard]] const PartitionEffect& effect(const Instant& instant, const std::string& partition,
-                                              Detail detail);
+
+  using Effects = std::vector<const PartitionEffect*>;
+  /// What each replacecommit among these instants did to one partition, if anything, in their
+  /// order.
+  [[nodiscard]] Effects replacements(const std::string& partition,
+                                     std::span<const Instant> instants);
+  /// The same for every replacecommit.
+  [[nodiscard]] const Effects& replacements(const std::string& partition);
+  /// The same, with write stats, for every commit, clean, rollback and restore.
+  [[nodiscard]] const Effects& all_effects(const std::string& partition);
 
   /// The full name of an instant's file, for messages.
   [[nodiscard]] std::string describe(const Instant& instant) const;
 
  private:
+  using Index = std::unordered_map<std::string_view, Effects>;
+
+  [[nodiscard]] const Effects& look_up(std::optional<Index>& index, Detail detail,
+                                       bool (*includes)(const Instant&),
+                                       const std::string& partition);
+
   Table table_;
   Timeline timeline_;
   std::map<std::pair<std::string, Detail>, InstantDetails> details_;  // By file name.
+  std::optional<Index> replacements_;
+  std::optional<Index> all_effects_;
 };
 
 /// The content of a listed file of the timeline, within the limit; nullopt if it has gone.

@@ -1,11 +1,23 @@
 #include "src/liveness.h"
 
 #include <algorithm>
+#include <map>
+#include <unordered_set>
 
 #include "src/data_file.h"
 
 namespace metasync::lake {
 namespace {
+
+using Names = std::unordered_set<std::string_view>;
+
+Names replaced_by(const History::Effects& effects) {
+  Names file_ids;
+  for (const PartitionEffect* effect : effects) {
+    file_ids.insert(effect->replaced.begin(), effect->replaced.end());
+  }
+  return file_ids;
+}
 
 bool is_hidden(std::string_view name) { return name.starts_with('.') || name.starts_with('_'); }
 
@@ -33,18 +45,6 @@ bool Liveness::is_live(const std::string& partition, std::span<const Entry> entr
   return in_doubt > 0 && is_live_by_write_stats(partition, entries);
 }
 
-Liveness::Names Liveness::replaced_by(std::span<const Instant> instants,
-                                      const std::string& partition) {
-  Names file_ids;
-  for (const Instant& instant : instants) {
-    if (instant.action == Action::replacecommit) {
-      const auto& replaced = history_->effect(instant, partition, Detail::without_writes).replaced;
-      file_ids.insert(replaced.begin(), replaced.end());
-    }
-  }
-  return file_ids;
-}
-
 bool Liveness::is_live_by_names(const std::string& partition, std::span<const Entry> entries,
                                 std::span<const Instant> unseen) {
   std::map<std::string_view, bool> is_new_by_group;
@@ -55,14 +55,15 @@ bool Liveness::is_live_by_names(const std::string& partition, std::span<const En
           std::ranges::contains(unseen, file->time, &Instant::time);
     }
   }
-  const auto any_survives = [&](std::span<const Instant> instants, bool only_new) {
-    const Names replaced = replaced_by(instants, partition);
+  const auto any_survives = [&](const History::Effects& effects, bool only_new) {
+    const Names replaced = replaced_by(effects);
     return std::ranges::any_of(is_new_by_group, [&](const auto& group) {
       return (group.second || !only_new) && !replaced.contains(group.first);
     });
   };
   return !is_new_by_group.empty() &&
-         (any_survives(unseen, true) || any_survives(history_->timeline().commits(), false));
+         (any_survives(history_->replacements(partition, unseen), true) ||
+          any_survives(history_->replacements(partition), false));
 }
 
 bool Liveness::is_in_doubt(const Entry& entry) {
@@ -71,7 +72,7 @@ bool Liveness::is_in_doubt(const Entry& entry) {
   if (entry.is_folder || !file) {
     return !entry.is_folder && !is_hidden(entry.name);
   }
-  if (timeline.commits().empty() || file->time > timeline.commits().back().time ||
+  if (timeline.instants().empty() || file->time > timeline.instants().back().time ||
       timeline.is_committed(file->time)) {
     return false;
   }
@@ -87,11 +88,11 @@ bool Liveness::is_in_doubt(const Entry& entry) {
 
 bool Liveness::is_live_by_write_stats(const std::string& partition,
                                       std::span<const Entry> entries) {
-  const std::vector<Instant>& commits = history_->timeline().commits();
-  const Names replaced = replaced_by(commits, partition);
+  const History::Effects& effects = history_->all_effects(partition);
+  const Names replaced = replaced_by(effects);
   Names listed;
-  for (const Instant& commit : commits) {
-    for (const WrittenFile& file : history_->effect(commit, partition, Detail::all).written) {
+  for (const PartitionEffect* effect : effects) {
+    for (const WrittenFile& file : effect->written) {
       if (!replaced.contains(file.file_id) &&
           std::ranges::binary_search(entries, file.name, {}, &Entry::name)) {
         return true;
@@ -124,28 +125,22 @@ bool Liveness::has_archived_foreign_files() {
 }
 
 bool Liveness::explains_absence(const std::string& partition) {
+  const History::Effects& effects = history_->all_effects(partition);
+  const Names replaced = replaced_by(effects);
   std::vector<const WrittenFile*> written;
-  Names replaced;
   Names deleted;
-  bool shrank = false;
-  for (const Instant& instant : history_->timeline().instants()) {
-    if (!instant.is_completed() || instant.action == Action::savepoint ||
-        instant.action == Action::indexing) {
-      continue;
-    }
-    const PartitionEffect& effect = history_->effect(instant, partition, Detail::all);
-    shrank |= effect.shrinks();
-    replaced.insert(effect.replaced.begin(), effect.replaced.end());
-    deleted.insert(effect.deleted.begin(), effect.deleted.end());
-    if (effect.folder_deleted) {
+  for (const PartitionEffect* effect : effects) {
+    deleted.insert(effect->deleted.begin(), effect->deleted.end());
+    if (effect->folder_deleted) {
       written.clear();
     }
-    for (const WrittenFile& file : effect.written) {
+    for (const WrittenFile& file : effect->written) {
       written.push_back(&file);
     }
   }
   // A file that the timeline still counts on was removed by someone else.
-  return shrank && std::ranges::all_of(written, [&](const WrittenFile* file) {
+  return std::ranges::any_of(effects, &PartitionEffect::shrinks) &&
+         std::ranges::all_of(written, [&](const WrittenFile* file) {
            return replaced.contains(file->file_id) || deleted.contains(file->name);
          });
 }

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
-#include <unordered_set>
 
 #include "src/history.h"
 
@@ -25,9 +22,6 @@ class Liveness {
   [[nodiscard]] const std::string& oldest_stray() const { return oldest_stray_; }
 
  private:
-  using Names = std::unordered_set<std::string_view>;
-
-  [[nodiscard]] Names replaced_by(std::span<const Instant> instants, const std::string& partition);
   [[nodiscard]] bool is_live_by_names(const std::string& partition, std::span<const Entry> entries,
                                       std::span<const Instant> unseen);
   [[nodiscard]] bool is_live_by_write_stats(const std::string& partition,

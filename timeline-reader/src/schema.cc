@@ -161,6 +161,12 @@ Schema parse_avro_schema(std::string_view json, std::string_view source) {
   }
 }
 
+const Field* find_field(const Schema& schema, std::string_view name) {
+  const auto found = std::ranges::find_if(
+      schema, [&](const Field& field) { return text::equal_ignoring_case(field.name, name); });
+  return found == schema.end() ? nullptr : &*found;
+}
+
 const Schema& meta_fields() {
   static const Schema fields = [] {
     Schema result;

@@ -6,15 +6,13 @@
 #include <ranges>
 
 #include "metasync/errors.h"
-#include "metasync/lake/limits.h"
+#include "src/folders.h"
 #include "src/history.h"
 #include "src/liveness.h"
 #include "src/schema_source.h"
 
 namespace metasync::lake {
 namespace {
-
-constexpr std::string_view kMetaFolder = ".hoodie";
 
 /// An upgrade or downgrade moves the instants before it changes the table's version. Half a
 /// timeline would make live partitions look dead.
@@ -29,45 +27,6 @@ void require_one_layout(const Table& table) {
         "upgrade or downgrade of the table, then run again.",
         table.describe(other), table.config().version, table.config().timeline_folder));
   }
-}
-
-/// Empty if the folder has gone, as when the cleaner deletes it, or is another table.
-std::vector<Entry> list_partition(const Table& table, const std::string& partition) {
-  std::optional<std::vector<Entry>> entries = table.storage().list(partition, Listing::names);
-  if (partition.empty() && !entries) {
-    throw LakeError(std::format("{:?} vanished while it was being read. Check the storage.",
-                                table.location().text()));
-  }
-  if (!entries ||
-      (!partition.empty() && std::ranges::binary_search(*entries, kMetaFolder, {}, &Entry::name))) {
-    return {};
-  }
-  return *std::move(entries);
-}
-
-std::vector<std::string> walk(const Table& table, Liveness& liveness) {
-  std::vector<std::string> live;
-  // Depth first, so that a loop of links meets the limit before it multiplies.
-  for (std::vector<std::string> unvisited{""}; !unvisited.empty();) {
-    const std::string folder = std::move(unvisited.back());
-    unvisited.pop_back();
-    if (std::cmp_greater_equal(std::ranges::count(folder, '/'), kMaxNesting)) {
-      throw LakeError(std::format(
-          "{:?} is over {} folders deep, which is the limit. Look for a link that forms a loop.",
-          table.describe(folder), kMaxNesting));
-    }
-    const std::vector<Entry> entries = list_partition(table, folder);
-    for (const Entry& entry : entries) {
-      if (entry.is_folder && entry.name != kMetaFolder) {
-        unvisited.push_back(join_path(folder, entry.name));
-      }
-    }
-    if (liveness.is_live(folder, entries, {})) {
-      live.push_back(folder);
-    }
-  }
-  std::ranges::sort(live);
-  return live;
 }
 
 std::optional<std::string> last_written_partition(History& history) {
@@ -132,7 +91,14 @@ const Schema& Snapshot::schema() {
 const std::vector<std::string>& Snapshot::live_partitions() {
   if (!impl_->live) {
     require_one_layout(table());
-    impl_->live = walk(table(), impl_->liveness);
+    std::vector<std::string> live;
+    for_each_folder(table(), [&](const std::string& folder, std::span<const Entry> entries) {
+      if (impl_->liveness.is_live(folder, entries, {})) {
+        live.push_back(folder);
+      }
+    });
+    std::ranges::sort(live);
+    impl_->live = std::move(live);
   }
   return *impl_->live;
 }
@@ -158,7 +124,7 @@ bool Snapshot::is_live(const std::string& partition, std::span<const Instant> un
   if (const auto found = impl_->checked.find(partition); found != impl_->checked.end()) {
     return found->second;
   }
-  const bool live = impl_->liveness.is_live(partition, list_partition(table(), partition), unseen);
+  const bool live = impl_->liveness.is_live(partition, list_folder(table(), partition), unseen);
   return impl_->checked[partition] = live;
 }
 

@@ -8,10 +8,12 @@
 #include <string_view>
 #include <vector>
 
-/// Small string helpers. Text is UTF-8; letter case is ASCII's.
+/// Small string helpers. Text is UTF-8.
 namespace metasync::text {
 
+/// In any script, as the metastore lowers a name.
 [[nodiscard]] std::string lower(std::string_view text);
+/// Of ASCII letters only.
 [[nodiscard]] std::string upper(std::string_view text);
 [[nodiscard]] bool equal_ignoring_case(std::string_view a, std::string_view b);
 

@@ -70,8 +70,16 @@ Partitioning::Partitioning(const PartitionSettings& settings, lake::Snapshot& sn
     : base_path_(snapshot.table().location().text()),
       fields_(choose_fields(settings, snapshot)),
       time_format_(snapshot.table().config().time_format),
-      extractor_(choose_extractor(settings, snapshot.table().config(), fields_)),
-      decode_(settings.decode.value_or(snapshot.table().config().url_encoded)) {}
+      extractor_(choose_extractor(settings, snapshot.table().config(), fields_)) {
+  const bool decode = settings.decode.value_or(snapshot.table().config().url_encoded);
+  for (const lake::PartitionField& field : fields_) {
+    // Spark SQL encodes a timestamp's path whatever the table says.
+    const lake::Field* column = lake::find_field(snapshot.schema(), field.name);
+    decode_.push_back(decode ||
+                      (column != nullptr && (column->kind == lake::Kind::timestamp ||
+                                             column->kind == lake::Kind::local_timestamp)));
+  }
+}
 
 std::optional<std::string> Partitioning::sample_value(std::size_t field) const {
   if (!fields_.at(field).from_time || time_format_.empty()) {
@@ -122,8 +130,10 @@ std::optional<catalog::PartitionValues> Partitioning::encoded_values(std::string
 }
 
 catalog::PartitionValues Partitioning::decoded(catalog::PartitionValues values) const {
-  if (decode_) {
-    std::ranges::transform(values, values.begin(), text::percent_decode);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (decode_[i]) {
+      values[i] = text::percent_decode(values[i]);
+    }
   }
   return values;
 }

@@ -40,7 +40,7 @@ class Partitioning {
   std::vector<lake::PartitionField> fields_;
   std::string time_format_;
   Extractor extractor_;
-  bool decode_;
+  std::vector<bool> decode_;  // For each field.
 };
 
 }  // namespace metasync::engine

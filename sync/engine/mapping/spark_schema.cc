@@ -16,7 +16,7 @@ namespace {
 
 using Json = nlohmann::json;
 using lake::Kind;
-/// Each top-level column's metadata, by its name in lower case.
+/// Each field's metadata, by its path in lower case: "/a" for a column, "/a/b" inside it.
 using Metadata = std::map<std::string, Json>;
 
 /// Spark itself puts a short schema under this very key, and prefers it to the parts.
@@ -29,9 +29,14 @@ std::string dump(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-std::string struct_json(std::span<const lake::Field> fields, const Metadata& metadata);
+std::string path_of(const std::string& parent, std::string_view name) {
+  return parent + "/" + text::lower(name);
+}
 
-std::string type_json(const lake::Field& field) {
+std::string struct_json(std::span<const lake::Field> fields, const std::string& parent,
+                        const Metadata& metadata);
+
+std::string type_json(const lake::Field& field, const std::string& path, const Metadata& metadata) {
   switch (field.kind) {
     case Kind::int32:
       return R"("integer")";
@@ -44,24 +49,26 @@ std::string type_json(const lake::Field& field) {
     // The spaces are Hudi's. With the same text, neither tool rewrites the other's.
     case Kind::array:
       return std::format(R"({{"type":"array", "elementType":{},"containsNull":{}}})",
-                         type_json(field.children[0]), field.children[0].nullable);
+                         type_json(field.children[0], path, metadata), field.children[0].nullable);
     case Kind::map:
       return std::format(R"({{"type":"map", "keyType":{},"valueType":{},"valueContainsNull":{}}})",
-                         type_json(field.children[0]), type_json(field.children[1]),
-                         field.children[1].nullable);
+                         type_json(field.children[0], path, metadata),
+                         type_json(field.children[1], path, metadata), field.children[1].nullable);
     case Kind::record:
-      return struct_json(field.children, {});
+      return struct_json(field.children, path, metadata);
     default:
       return dump(to_hive_type(field, /*support_timestamp=*/true).text());
   }
 }
 
-std::string struct_json(std::span<const lake::Field> fields, const Metadata& metadata) {
+std::string struct_json(std::span<const lake::Field> fields, const std::string& parent,
+                        const Metadata& metadata) {
   std::vector<std::string> items;
   for (const lake::Field& field : fields) {
-    const auto own = metadata.find(text::lower(field.name));
+    const std::string path = path_of(parent, field.name);
+    const auto own = metadata.find(path);
     items.push_back(std::format(R"({{"name":{},"type":{},"nullable":{},"metadata":{}}})",
-                                dump(field.name), type_json(field), field.nullable,
+                                dump(field.name), type_json(field, path, metadata), field.nullable,
                                 own == metadata.end() ? "{}" : dump(own->second)));
   }
   return std::format(R"({{"type":"struct","fields":[{}]}})", text::join(items, ","));
@@ -93,17 +100,36 @@ Json parse(std::string_view text) {
   return Json::parse(text, is_shallow, /*allow_exceptions=*/false);
 }
 
-Metadata merge_metadata(const Json& stored, const SparkTable& table) {
-  Metadata metadata;
-  for (const Json& field : stored.is_object() ? stored.value("fields", Json()) : Json()) {
-    if (field.is_object() && field.value("name", Json()).is_string() &&
-        field.value("metadata", Json()).is_object()) {
-      metadata[text::lower(field["name"].get<std::string>())] = field["metadata"];
+/// Null if `object` is none, or has no such member.
+const Json& member(const Json& object, const char* name) {
+  static const Json absent;
+  const auto found = object.find(name);
+  return found == object.end() ? absent : *found;
+}
+
+void collect_metadata(const Json& type, const std::string& parent, Metadata& metadata) {
+  if (!type.is_object()) {
+    return;
+  }
+  collect_metadata(member(type, "elementType"), parent, metadata);
+  collect_metadata(member(type, "valueType"), parent, metadata);
+  for (const Json& field : member(type, "fields")) {
+    if (const Json& name = member(field, "name"); name.is_string()) {
+      const std::string path = path_of(parent, name.get<std::string>());
+      if (const Json& own = member(field, "metadata"); own.is_object() && !own.empty()) {
+        metadata[path] = own;
+      }
+      collect_metadata(member(field, "type"), path, metadata);
     }
   }
+}
+
+Metadata merge_metadata(const Json& stored, const SparkTable& table) {
+  Metadata metadata;
+  collect_metadata(stored, "", metadata);
   for (const lake::Field& column : table.columns) {
     if (const std::string name = text::lower(column.name); table.managed_comments.contains(name)) {
-      Json& own = metadata.try_emplace(name, Json::object()).first->second;
+      Json& own = metadata.try_emplace(path_of("", name), Json::object()).first->second;
       own.erase("comment");
       if (!column.comment.empty()) {
         own["comment"] = column.comment;
@@ -145,7 +171,7 @@ void put_spark_parameters(const SparkTable& table, const MappingSettings& settin
                           catalog::Properties& parameters) {
   const std::string old_text = stored_text(parameters);
   const Json stored = parse(old_text);
-  const std::string new_text = struct_json(table.columns, merge_metadata(stored, table));
+  const std::string new_text = struct_json(table.columns, "", merge_metadata(stored, table));
   std::string_view rest = says_the_same(stored, parse(new_text)) ? old_text : new_text;
 
   erase_schema(parameters);

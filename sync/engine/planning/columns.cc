@@ -36,24 +36,24 @@ std::map<std::string, const Column*> by_name(std::initializer_list<const Columns
 }
 
 /// The metastore compares types by position, so old columns keep their order and new ones follow.
-/// A column that looks renamed (same place, same type) stays in its place.
+/// A new column takes the place of a removed one of its type, as it may be that one renamed.
 Columns in_catalog_order(const Columns& before, const Columns& wanted) {
   const auto old = by_name({&before});
-  auto unplaced = by_name({&wanted});
+  const auto kept = by_name({&wanted});
+  Columns fresh;
+  std::ranges::copy_if(wanted, std::back_inserter(fresh),
+                       [&](const Column& column) { return !old.contains(column.name); });
   Columns ordered;
-  for (std::size_t i = 0; i < before.size(); ++i) {
-    auto found = unplaced.find(text::lower(before[i].name));
-    if (found == unplaced.end() && i < wanted.size() && !old.contains(wanted[i].name) &&
-        catalog::same_type(before[i].type, wanted[i].type)) {
-      found = unplaced.find(wanted[i].name);
-    }
-    if (found != unplaced.end()) {
-      ordered.push_back(*found->second);
-      unplaced.erase(found);
+  for (const Column& column : before) {
+    if (const auto same = kept.find(text::lower(column.name)); same != kept.end()) {
+      ordered.push_back(*same->second);
+    } else if (const auto heir = std::ranges::find(fresh, text::lower(column.type), &Column::type);
+               heir != fresh.end()) {
+      ordered.push_back(*heir);
+      fresh.erase(heir);
     }
   }
-  std::ranges::copy_if(wanted, std::back_inserter(ordered),
-                       [&](const Column& column) { return unplaced.contains(column.name); });
+  ordered.append_range(fresh);
   return ordered;
 }
 
@@ -142,6 +142,12 @@ class ColumnPlanner {
 
   void plan_data_columns() {
     lake::Schema fields = settings_.omit_meta_fields ? lake::Schema() : lake::meta_fields();
+    // In Flink's changelog mode the files have this column, though no commit's schema names it.
+    const lake::Field operation{.name = "_hoodie_operation", .nullable = true};
+    if (!fields.empty() && old_column(operation.name) != nullptr &&
+        !std::ranges::contains(content_.schema, operation.name, &lake::Field::name)) {
+      fields.push_back(operation);
+    }
     fields.append_range(content_.schema);
     for (const lake::Field& field : fields) {
       if (std::ranges::none_of(content_.keys, [&](const DesiredKey& key) {
@@ -166,12 +172,11 @@ class ColumnPlanner {
   }
 
   [[nodiscard]] TypeChange key_type(const lake::Field& field, std::size_t key) const {
-    // Avro has no word for these, and an incremental run can't tell why a key is a string.
-    // Newer metastores refuse any change to a key, so it stays while it serves.
+    // An incremental run can't tell why a key is a string, and newer metastores refuse any change
+    // to a key. So these stay while they serve.
     if (const Column* old = old_column(field.name); in_place_ && old != nullptr) {
-      const std::string have = text::lower(old->type);
-      if ((have == "string" || have == "tinyint" || have == "smallint" || have.contains("char")) &&
-          holds_values(have, key)) {
+      const HiveType have = HiveType::parse(old->type).value_or(HiveType());
+      if ((have.name == "string" || is_finer_than_avro(have)) && holds_values(old->type, key)) {
         return {.type = old->type};
       }
     }
@@ -181,11 +186,9 @@ class ColumnPlanner {
 
   void plan_keys() {
     for (std::size_t key = 0; key < content_.keys.size(); ++key) {
-      const auto found = std::ranges::find_if(content_.schema, [&](const lake::Field& field) {
-        return text::equal_ignoring_case(field.name, content_.keys[key].name);
-      });
-      lake::Field field =
-          found == content_.schema.end() ? lake::Field{.name = content_.keys[key].name} : *found;
+      const std::string& name = content_.keys[key].name;
+      const lake::Field* found = lake::find_field(content_.schema, name);
+      lake::Field field = found == nullptr ? lake::Field{.name = name} : *found;
       const TypeChange change = key_type(field, key);
       if (catalog::same_type(change.type, "string")) {
         field.kind = lake::Kind::string;
@@ -196,9 +199,11 @@ class ColumnPlanner {
     plan_.spark.key_count = plan_.keys.size();
     if (in_place_ && names_of(before_.partition_keys) != names_of(plan_.keys)) {
       plan_.obstacles = {std::format(
-          "The partition keys are {:?} in the catalog and {:?} in the lake. If the catalog's are "
-          "right, name them with --partitioned-by",
-          names_of(before_.partition_keys), names_of(plan_.keys))};
+          "The partition keys are {:?} in the catalog and {:?} in the lake. If the catalog is "
+          "right, pass {}",
+          names_of(before_.partition_keys), names_of(plan_.keys),
+          before_.partition_keys.empty() ? "--partition-value-extractor NonPartitionedExtractor"
+                                         : "its keys as --partitioned-by")};
     }
   }
 

@@ -135,7 +135,15 @@ void plan_partitions(Partitions live, Partitions listed, const Policy& policy,
   changes.withheld = take_mass_drop(changes.drop, total, explains);
   // A second entry for a folder would show its rows twice.
   const Paths still_listed = paths_of(changes.withheld);
-  std::erase_if(changes.add, [&](const Partition& add) { return still_listed.contains(add.path); });
+  const Partitions revalued = extract_if(
+      changes.add, [&](const Partition& add) { return still_listed.contains(add.path); });
+  if (!revalued.empty()) {
+    plan.warnings.push_back(
+        std::format("The folder {:?} gives the values {:?}, but the catalog lists it under others. "
+                    "If those are "
+                    "right, name the --partition-value-extractor that made them.",
+                    revalued.front().path, text::join(revalued.front().values, ",")));
+  }
 }
 
 }  // namespace metasync::engine

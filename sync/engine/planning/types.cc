@@ -58,6 +58,9 @@ const HiveType* find_field(const HiveType& type, std::string_view name) {
   return found == type.children.end() ? nullptr : &*found;
 }
 
+void compare_nested(const HiveType& have, const lake::Field& field, HiveType& want, bool keep_times,
+                    TypeChange& change);
+
 /// `want` starts as the type of `field`.
 void compare(const HiveType& have, const lake::Field& field, HiveType& want, bool keep_times,
              TypeChange& change) {
@@ -68,7 +71,7 @@ void compare(const HiveType& have, const lake::Field& field, HiveType& want, boo
   } else if (have.name == "struct" && want.name == "struct") {
     for (std::size_t i = 0; i < want.children.size(); ++i) {
       if (const HiveType* old = find_field(have, want.children[i].field)) {
-        compare(*old, field.children[i], want.children[i], keep_times, change);
+        compare_nested(*old, field.children[i], want.children[i], keep_times, change);
       }
     }
     for (const HiveType& old : have.children) {
@@ -79,10 +82,22 @@ void compare(const HiveType& have, const lake::Field& field, HiveType& want, boo
   } else if (have.name == want.name && !have.children.empty() &&
              have.children.size() == want.children.size()) {
     for (std::size_t i = 0; i < have.children.size(); ++i) {
-      compare(have.children[i], field.children[i], want.children[i], keep_times, change);
+      compare_nested(have.children[i], field.children[i], want.children[i], keep_times, change);
     }
   } else if (!widens(have, want)) {
     change.narrowed = true;
+  }
+}
+
+/// Hive 2 refuses any change inside a column, so there a type stays that only Avro can't tell
+/// apart.
+void compare_nested(const HiveType& have, const lake::Field& field, HiveType& want, bool keep_times,
+                    TypeChange& change) {
+  if (is_finer_than_avro(have) && want.name == (have.name.ends_with("int") ? "int" : "string")) {
+    want.name = have.name;
+    want.parameters = have.parameters;
+  } else {
+    compare(have, field, want, keep_times, change);
   }
 }
 
@@ -141,6 +156,11 @@ TypeChange change_type(const std::string& have, const lake::Field& field,
   change.narrowed |= !parsed && !same;
   change.type = same ? have : text::lower(want.text());
   return change;
+}
+
+bool is_finer_than_avro(const HiveType& type) {
+  return type.name == "tinyint" || type.name == "smallint" || type.name == "char" ||
+         type.name == "varchar";
 }
 
 bool can_hold(const HiveType& type, std::string_view value) {

@@ -23,6 +23,9 @@ struct TypeChange {
 [[nodiscard]] TypeChange change_type(const std::string& have, const lake::Field& field,
                                      std::optional<bool> support_timestamp);
 
+/// Whether an engine may have declared this for a field that Avro can only call int or string.
+[[nodiscard]] bool is_finer_than_avro(const catalog::HiveType& type);
+
 /// Whether a partition key of this type can hold the value.
 [[nodiscard]] bool can_hold(const catalog::HiveType& type, std::string_view value);
 

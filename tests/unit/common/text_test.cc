@@ -14,6 +14,12 @@ TEST(Text, SplitsAListAsPeopleTypeIt) {
   EXPECT_THAT(split_list(" a ,\u00A0b c,,\r\n"), testing::ElementsAre("a", "b c"));
 }
 
+TEST(Text, LowersAnyScriptAsJavaDoes) {
+  EXPECT_EQ(lower("Имя Ülke İl ΣΟΣ 北"), "имя ülke i\u0307l σος 北");
+  EXPECT_EQ(lower("A\xFF"), "a\xFF");
+  EXPECT_TRUE(equal_ignoring_case("ÉTÉ", "été"));
+}
+
 TEST(Text, MeasuresAndCutsInUtf16Units) {
   EXPECT_EQ(utf16_length("a北😀"), 4U);
   EXPECT_EQ(utf16_prefix("a北😀", 3), "a北");

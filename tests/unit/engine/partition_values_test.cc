@@ -129,6 +129,17 @@ TEST_F(PartitionValues, KeepTheFieldsTypeWhereTheyFitIt) {
   EXPECT_THAT(describe(entry().partition_keys), ElementsAre("at string"));
 }
 
+TEST_F(PartitionValues, OfATimestampAreDecodedAsSparkSqlEncodesThem) {
+  create({.partition_fields = {"at"},
+          .schema =
+              writer::avro_schema({{"at", R"({"type":"long","logicalType":"timestamp-micros"})"}})})
+      .commit({"at=2024-05-06 07%3A30%3A00"});
+  settings.mapping.support_timestamp = true;
+  settle();
+  EXPECT_THAT(describe(entry().partition_keys), ElementsAre("at timestamp"));
+  EXPECT_THAT(partitions(), ElementsAre("2024-05-06 07:30:00 at at=2024-05-06 07%3A30%3A00"));
+}
+
 TEST_F(PartitionValues, PastTheCatalogsLimitsAreRefusedBeforeAnyWrite) {
   create().commit({"city=oslo", "city=" + std::string(257, 'x')});
   expect_refusal("over the limit of 256", "--partition-pattern");

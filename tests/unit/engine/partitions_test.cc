@@ -99,7 +99,7 @@ TEST_P(Partitions, ThatVanishUnexplainedAreWithheldIfMany) {
   table->commit({"city=new"});
   settings.policy.full = true;
   const Outcome outcome = sync();
-  EXPECT_THAT(outcome, failed_with("11 listed partitions", "--allow-mass-drop"));
+  EXPECT_THAT(outcome, failed_with("11 partitions", "--allow-mass-drop"));
   EXPECT_EQ(outcome.counts, (Counts{.partitions_added = 1, .partitions_dropped = 1}));
   settings.policy.full = false;
   expect_refusal("--allow-mass-drop");
@@ -123,7 +123,9 @@ TEST_P(Partitions, UnderOtherValuesAreNeverListedTwice) {
   table->commit(cities(0, 12));
   settle();
   settings.mapping.partitions.extractor_class = "SinglePartPartitionValueExtractor";
-  EXPECT_THAT(sync(), failed_with("--allow-mass-drop"));
+  const Outcome outcome = sync();
+  EXPECT_THAT(outcome, failed_with("--allow-mass-drop"));
+  EXPECT_THAT(outcome.plan.warnings, ElementsAre(HasSubstr("--partition-value-extractor")));
   EXPECT_EQ(partitions().size(), 12U);
 }
 

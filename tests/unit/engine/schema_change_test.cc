@@ -108,12 +108,47 @@ TEST_F(SchemaChange, LeavesNoStalePartOfSparksCopy) {
             R"("metadata":{}}]})");
 }
 
+TEST_F(SchemaChange, KeepsWhatAnotherEngineDeclaredInsideAColumn) {
+  commit({{"s", list_of_structs(R"({"name":"a","type":"int"})")}});
+  settle();
+  entry().columns = {{"s", "array<struct<a:tinyint>>"}};
+  entry().parameters["spark.sql.sources.schema"] =
+      R"({"fields":[{"name":"s","type":{"elementType":)"
+      R"({"fields":[{"name":"a","metadata":{"comment":"Theirs"}}]}}}]})";
+  entry().parameters.erase("metasync.state");
+  settle();
+  EXPECT_THAT(columns(), ElementsAre("s array<struct<a:tinyint>>"));
+  EXPECT_THAT(spark_schema(), HasSubstr(R"("nullable":false,"metadata":{"comment":"Theirs"})"));
+}
+
+TEST_F(SchemaChange, KeepsTheOperationColumnOfAChangelogTable) {
+  settings.mapping.omit_meta_fields = false;
+  commit({{"_hoodie_operation", "string"}, {"id", "long"}});
+  settle();
+  commit({{"id", "long"}});
+  EXPECT_THAT(settle().plan.columns, ElementsAre());
+  EXPECT_THAT(spark_schema(), HasSubstr("_hoodie_operation"));
+}
+
+TEST_F(SchemaChange, LowersNamesInAnyScript) {
+  settings.mapping.partitions.fields = {"Ülke"};
+  commit({{"Имя", "string"}, {"Ülke", "string"}});
+  settle();
+  EXPECT_THAT(columns(), ElementsAre("имя string", "city string"));
+  EXPECT_THAT(describe(entry().partition_keys), ElementsAre("ülke string"));
+}
+
 TEST_F(SchemaChange, KeepsARenamedColumnInItsPlace) {
   commit({{"name", "string"}, {"seen", "long"}});
   settle();
   commit({{"nick", "string"}, {"seen", "long"}});
   settle();
   EXPECT_THAT(columns(), ElementsAre("nick string", "seen bigint"));
+  commit({{"nick", "string"}, {"flag", "boolean"}, {"seen", "long"}});
+  settle();
+  commit({{"nick", "string"}, {"flag", "boolean"}, {"last_seen", "long"}});
+  settle();
+  EXPECT_THAT(columns(), ElementsAre("nick string", "last_seen bigint", "flag boolean"));
 }
 
 TEST_F(SchemaChange, WidensWhatSparkSqlDeclared) {

@@ -98,10 +98,10 @@ TEST_P(CursorTest, NoticesWhenAStrayFileComesToCountAsArchived) {
   const std::string failed = table.request({});
   table.rollback(failed);
   lake.write("city=lima/f_0-0-0_" + failed + ".parquet", "");
-  table.commit();
-  mark();
   Snapshot now = snapshot();
   EXPECT_THAT(now.live_partitions(), ElementsAre());
+  table.commit();
+  mark();
   cursor.note_stray(now.oldest_stray());
   table.archive();
   EXPECT_THAT(live(), ElementsAre("city=lima"));

@@ -40,10 +40,13 @@ TEST_P(Liveness, CountsWhatWasArchivedAroundASavepoint) {
   EXPECT_THAT(live(), ElementsAre("city=lima", "city=oslo", "city=rome"));
 }
 
-TEST_P(Liveness, LeavesOutATableInsideTheTable) {
+TEST_P(Liveness, LeavesOutCopiesAndOtherTables) {
   const std::string time = table.commit({"city=oslo"});
   lake.write("copy/.hoodie/hoodie.properties", "hoodie.table.name=copy");
   lake.write("copy/city=oslo/f_0-0-0_" + time + ".parquet", "");
+  lake.write("copy/city=oslo/.hoodie_partition_metadata", "partitionDepth=1");
+  lake.write("city=oslo/.hoodie/hoodie.properties", "hoodie.table.name=mistake");
+  lake.write(".snapshot/daily/city=oslo/f_0-0-0_" + time + ".parquet", "");
   lake.write("notes/.f_0-0-0_" + time + ".parquet.crc", "");
   lake.write("notes/export.parquet", "");
   EXPECT_THAT(live(), ElementsAre("city=oslo"));

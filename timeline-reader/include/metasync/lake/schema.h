@@ -46,6 +46,9 @@ using Schema = std::vector<Field>;
 /// and a null-only field is left out. Throws LakeError, naming `source`.
 [[nodiscard]] Schema parse_avro_schema(std::string_view json, std::string_view source);
 
+/// The field of this name in any letter case, or null.
+[[nodiscard]] const Field* find_field(const Schema& schema, std::string_view name);
+
 /// The columns that Hudi puts before a table's own.
 [[nodiscard]] const Schema& meta_fields();
 

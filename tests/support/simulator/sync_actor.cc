@@ -5,6 +5,7 @@
 #include <random>
 #include <utility>
 
+#include "support/catalog/memory_catalog.h"
 #include "support/catalog/watched_catalog.h"
 
 namespace metasync::simulator {
@@ -104,10 +105,11 @@ TableSettings SyncActor::prepare(const Truth& truth) {
   return settings_;
 }
 
-SyncActor::Entries SyncActor::read(const std::string& table, const Truth& truth) {
+SyncActor::Entries SyncActor::read(catalog::MetaSyncOperations& catalog, const Truth& truth) const {
   Entries entries;
   for (const View& view : views_of(truth, settings_)) {
-    entries[view.suffix] = Entry::read(*catalog_, {settings_.database, table + view.suffix});
+    entries[view.suffix] =
+        Entry::read(catalog, {settings_.database, settings_.table + view.suffix});
   }
   return entries;
 }
@@ -119,9 +121,9 @@ SyncActor::Outcomes SyncActor::run(const TableSettings& settings,
 
 bool SyncActor::sync(const Truth& truth, bool gives_flags) {
   TableSettings settings = prepare(truth);
-  Entries before = read(settings.table, truth);
+  Entries before = read(*catalog_, truth);
   Outcomes outcomes = run(settings, *catalog_);
-  Entries after = read(settings.table, truth);
+  Entries after = read(*catalog_, truth);
   while (first_failure(outcomes) != nullptr) {
     const Consent& consent =
         kConsents.at(std::to_underlying(check_refusal(outcomes, before, after, truth, settings)));
@@ -131,7 +133,7 @@ bool SyncActor::sync(const Truth& truth, bool gives_flags) {
     }
     settings.policy.*consent.given = true;
     outcomes = run(settings, *catalog_);
-    before = std::exchange(after, read(settings.table, truth));
+    before = std::exchange(after, read(*catalog_, truth));
   }
 
   const std::string& full_because = outcomes.at(0).plan.full_because;
@@ -196,13 +198,10 @@ void SyncActor::check_consent(const Entries& before, const Truth& truth,
 }
 
 void SyncActor::check_against_first_sync(const Entries& entries, const Truth& truth) {
-  TableSettings settings = settings_;
-  settings.table += "_first";
-  const Outcomes outcomes = run(settings, *catalog_);
-  const Entries first = read(settings.table, truth);
-  for (const auto& [suffix, entry] : first) {
-    catalog_->drop_table({settings.database, settings.table + suffix});
-  }
+  // In memory whatever the back end: that is quick, and holds all back ends to one result.
+  test::MemoryCatalog empty;
+  const Outcomes outcomes = run(settings_, empty);
+  const Entries first = read(empty, truth);
   if (const Outcome* failed = first_failure(outcomes)) {
     throw Violation("a sync from nothing failed: " + failed->error);
   }
@@ -212,9 +211,9 @@ void SyncActor::check_against_first_sync(const Entries& entries, const Truth& tr
       truth.version >= 8 && (last == nullptr || last->state == Truth::State::active);
   // Comments stay when they are no longer synced.
   const Leeway leeway{.column_order = true,
-                      .comments = has_synced_comments_ && !settings.mapping.sync_comments,
-                      .last_commit = settings.policy.conditional,
-                      .last_completion = settings.policy.conditional || !shows_completion};
+                      .comments = has_synced_comments_ && !settings_.mapping.sync_comments,
+                      .last_commit = settings_.policy.conditional,
+                      .last_completion = settings_.policy.conditional || !shows_completion};
   for (const auto& [suffix, entry] : entries) {
     check_same(entry, first.at(suffix), leeway,
                "the table" + suffix + " is not what a sync from nothing gives");

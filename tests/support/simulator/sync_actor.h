@@ -34,7 +34,7 @@ class SyncActor {
   using Outcomes = std::vector<engine::Outcome>;
 
   engine::TableSettings prepare(const Truth& truth);
-  Entries read(const std::string& table, const Truth& truth);
+  [[nodiscard]] Entries read(catalog::MetaSyncOperations& catalog, const Truth& truth) const;
   Outcomes run(const engine::TableSettings& settings, catalog::MetaSyncOperations& catalog);
   Flag check_refusal(const Outcomes& outcomes, const Entries& before, const Entries& after,
                      const Truth& truth, const engine::TableSettings& settings);

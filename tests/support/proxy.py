@@ -60,9 +60,15 @@ def _method_name(start: bytes) -> str | None:
 
 
 class Proxy:
-    """Listens on a free loopback port from `__enter__` on, and forwards to `target`."""
+    """Listens on a free loopback port from `__enter__` on, and forwards to `target`.
 
-    def __init__(self, target: str) -> None:
+    For a protocol other than Thrift, `name_call` names a call from its first bytes.
+    """
+
+    def __init__(
+        self, target: str, name_call: Callable[[bytes], str | None] = _method_name
+    ) -> None:
+        self._name_call = name_call
         address = urlsplit(target)
         self._target = (address.hostname or "", address.port or 0)
         self.calls: list[str] = []
@@ -74,7 +80,8 @@ class Proxy:
 
     def __enter__(self) -> Self:
         self._listener = socket.create_server(("127.0.0.1", 0))
-        self.uri = f"thrift://127.0.0.1:{self._listener.getsockname()[1]}"
+        self.port = self._listener.getsockname()[1]
+        self.uri = f"thrift://127.0.0.1:{self.port}"
         self._acceptor = threading.Thread(target=self._accept, daemon=True)
         self._acceptor.start()
         return self
@@ -153,7 +160,7 @@ class Proxy:
             if source is not speaker:
                 speaker = source
                 if source is client:
-                    while (method := _method_name(data)) is None:
+                    while (method := self._name_call(data)) is None:
                         data += _receive(client)
                     faults = self._record(method)
                 moment = "before" if source is client else "after"

@@ -14,6 +14,7 @@ __all__ = [
     "FRAMED_TRANSPORT",
     "HIVE_VERSIONS",
     "NOTIFICATION_LOG",
+    "RELEASES",
     "Access",
     "Stack",
     "StackError",

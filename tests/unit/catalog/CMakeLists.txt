@@ -1,3 +1,3 @@
 metasync_test(catalog_test
-  SOURCES connect_test.cc core_test.cc fake_servers.cc thrift_faults_test.cc thrift_records_test.cc
-  LIBRARIES memory_catalog metasync_metastore_wire)
+  SOURCES connect_test.cc core_test.cc fake_servers.cc postgres_url_test.cc thrift_faults_test.cc thrift_records_test.cc
+  LIBRARIES memory_catalog metasync_metastore_wire metasync_postgres_url)

@@ -1,12 +1,18 @@
+find_package(nlohmann_json REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 
 metasync_library(metasync_catalog
   connect.cc
   core/checks.cc core/hive_type.cc core/operations.cc core/partitions.cc core/user.cc
+  hiveql/clauses.cc hiveql/ddl_catalog.cc hiveql/hiveql_catalog.cc hiveql/partition_spec.cc
+  hiveql/partition_statements.cc hiveql/quoting.cc hiveql/replies.cc hiveql/script.cc
+  hiveql/session.cc hiveql/statement.cc hiveql/table_statements.cc hiveql/transport.cc
+  hiveql/url.cc
   hms/address.cc hms/channel.cc hms/diagnosis.cc hms/hms_catalog.cc hms/records.cc
   hms/rejection.cc hms/session.cc)
 target_link_libraries(metasync_catalog
   PUBLIC metasync_common
-  PRIVATE metasync_metastore_wire spdlog::spdlog)
+  PRIVATE metasync_hiveserver2_wire metasync_metastore_wire nlohmann_json::nlohmann_json
+    spdlog::spdlog)
 
 add_subdirectory(postgres)

@@ -5,6 +5,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "hiveql/hiveql_catalog.h"
 #include "hms/hms_catalog.h"
 #include "metasync/errors.h"
 #include "metasync/text.h"
@@ -43,13 +44,6 @@ Catalog connect_thrift(const Endpoint& endpoint) {
   return hms::make_catalog(hms::parse_addresses(endpoint.metastore_uris), endpoint);
 }
 
-Catalog connect_hiveserver2(const Endpoint& endpoint) {
-  if (text::lower(endpoint.jdbc_url).contains("servicediscoverymode=zookeeper")) {
-    refuse("--jdbc-url: finding HiveServer2 through ZooKeeper");
-  }
-  refuse("--jdbc-url: syncing through HiveServer2");
-}
-
 Catalog connect_jdbc(const Endpoint& endpoint) {
   if (text::trim(endpoint.jdbc_url).empty()) {
     throw ConfigError(
@@ -58,7 +52,7 @@ Catalog connect_jdbc(const Endpoint& endpoint) {
   }
   const std::string kind = url_kind(endpoint);
   if (kind == "hive2") {
-    return connect_hiveserver2(endpoint);
+    return hiveql::make_catalog(endpoint);
   }
   if (kind == "postgresql" || kind == "postgres") {
     return Catalog(module_function<decltype(metasync_postgres_catalog)>(
@@ -73,7 +67,7 @@ Catalog connect_jdbc(const Endpoint& endpoint) {
 
 Catalog connect_hiveql(const Endpoint& endpoint) {
   if (url_kind(endpoint) == "hive2") {
-    return connect_hiveserver2(endpoint);
+    return hiveql::make_catalog(endpoint);
   }
   Catalog catalog = connect_thrift(endpoint);
   spdlog::info(

@@ -27,6 +27,14 @@ function(metasync_test name)
     LABELS "${arg_LABELS}" ENVIRONMENT AWS_EC2_METADATA_DISABLED=true)
 endfunction()
 
+# metasync_slow_cases(<program> <name> <patterns>): moves the cases that match GoogleTest's
+# patterns out of a program's test, into a test of their own with the label `full`.
+function(metasync_slow_cases program name patterns)
+  set_property(TEST ${program} APPEND PROPERTY ENVIRONMENT "GTEST_FILTER=-${patterns}")
+  add_test(NAME ${name} COMMAND ${program} "--gtest_filter=${patterns}")
+  set_tests_properties(${name} PROPERTIES LABELS full ENVIRONMENT AWS_EC2_METADATA_DISABLED=true)
+endfunction()
+
 add_subdirectory(support/lake)
 add_subdirectory(unit/cli)
 add_subdirectory(unit/common)
@@ -34,6 +42,7 @@ add_subdirectory(unit/config)
 add_subdirectory(support/catalog)
 add_subdirectory(integration/conformance)
 add_subdirectory(unit/catalog)
+add_subdirectory(unit/hiveql)
 add_subdirectory(../examples/json-catalog examples/json-catalog)
 add_subdirectory(unit/lake)
 add_subdirectory(unit/engine)

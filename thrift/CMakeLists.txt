@@ -26,3 +26,4 @@ function(metasync_thrift name service)
 endfunction()
 
 metasync_thrift(metastore Metastore)
+metasync_thrift(hiveserver2 HiveServer2)

@@ -123,4 +123,19 @@ void check_partitions(const Table& table, std::span<const Partition> partitions,
   }
 }
 
+void check_unchanged(const Table& before, const Table& now, std::string_view key) {
+  const auto [first, last] = before.parameters.equal_range(key);
+  const auto [first_now, last_now] = now.parameters.equal_range(key);
+  if (!std::equal(first, last, first_now, last_now)) {
+    throw CatalogConflict(
+        std::format("Can't alter the table {:?}: someone has changed its parameter {:?}.",
+                    before.name.text(), key));
+  }
+}
+
+bool drop_would_delete_data(const Table& table) {
+  return table.type != "EXTERNAL_TABLE" || !is_true(table, "EXTERNAL") ||
+         is_true(table, "external.table.purge");
+}
+
 }  // namespace metasync::catalog

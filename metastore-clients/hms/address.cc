@@ -44,29 +44,39 @@ std::string_view without_scheme(std::string_view uri) {
 }
 
 Address parse_address(std::string_view uri) {
-  std::string_view rest = without_scheme(uri);
-  rest = rest.substr(0, rest.find_last_not_of('/') + 1);
-  const bool ipv6 = rest.starts_with('[') && rest.contains(']');
-  const std::string_view host =
-      ipv6 ? rest.substr(1, rest.find(']') - 1) : rest.substr(0, rest.find(':'));
-  rest.remove_prefix(host.size() + (ipv6 ? 2 : 0));
-  if (!is_host(host, ipv6 ? ":.%" : "-._")) {
-    refuse(uri, "has no valid host");
+  const std::string_view rest = without_scheme(uri);
+  auto address = parse_authority(rest.substr(0, rest.find_last_not_of('/') + 1), kDefaultPort);
+  if (!address) {
+    refuse(uri, address.error());
   }
-  if (rest.empty()) {
-    return {.host = std::string(host), .port = kDefaultPort};
-  }
-  const auto port = rest.starts_with(':') ? text::to_integer(rest.substr(1)).value_or(0) : 0;
-  if (port < 1 || port > kGreatestPort) {
-    refuse(uri, "has no valid port");
-  }
-  return {.host = std::string(host), .port = static_cast<int>(port)};
+  return *std::move(address);
 }
 
 }  // namespace
 
-std::string Address::text() const {
-  return "thrift://" + (host.contains(':') ? "[" + host + "]" : host) + ":" + std::to_string(port);
+std::string Address::authority() const {
+  return (host.contains(':') ? "[" + host + "]" : host) + ":" + std::to_string(port);
+}
+
+std::string Address::text() const { return "thrift://" + authority(); }
+
+std::expected<Address, std::string_view> parse_authority(std::string_view authority,
+                                                         int default_port) {
+  const bool ipv6 = authority.starts_with('[') && authority.contains(']');
+  const std::string_view host = ipv6 ? authority.substr(1, authority.find(']') - 1)
+                                     : authority.substr(0, authority.find(':'));
+  const std::string_view rest = authority.substr(host.size() + (ipv6 ? 2 : 0));
+  if (!is_host(host, ipv6 ? ":.%" : "-._")) {
+    return std::unexpected("has no valid host");
+  }
+  if (rest.empty()) {
+    return Address{.host = std::string(host), .port = default_port};
+  }
+  const auto port = rest.starts_with(':') ? text::to_integer(rest.substr(1)).value_or(0) : 0;
+  if (port < 1 || port > kGreatestPort) {
+    return std::unexpected("has no valid port");
+  }
+  return Address{.host = std::string(host), .port = static_cast<int>(port)};
 }
 
 std::vector<Address> parse_addresses(std::span<const std::string> uris) {

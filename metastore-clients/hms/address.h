@@ -1,7 +1,9 @@
 #pragma once
 
+#include <expected>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace metasync::catalog::hms {
@@ -10,9 +12,15 @@ struct Address {
   std::string host;  // An IPv6 address has no brackets.
   int port = 0;
 
+  /// "host:9083".
+  [[nodiscard]] std::string authority() const;
   /// "thrift://host:9083".
   [[nodiscard]] std::string text() const;
 };
+
+/// Reads "host", "host:port" or "[::1]:port". The error follows a URI: "has no valid port".
+[[nodiscard]] std::expected<Address, std::string_view> parse_authority(std::string_view authority,
+                                                                       int default_port);
 
 /// The servers in `uris`, each of which may be a list with commas. The scheme and the port may be
 /// left out. Throws ConfigError for one that is malformed.

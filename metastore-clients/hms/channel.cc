@@ -137,7 +137,7 @@ class Bounded final : public Protocol {
 
 }  // namespace
 
-Channel::Channel(const Address& address, const Endpoint& endpoint)
+Channel::Channel(const Address& address, const Endpoint& endpoint, const Layer& layer)
     : socket_(std::make_shared<Socket>(address)) {
   static std::once_flag silenced;
   std::call_once(silenced,
@@ -151,7 +151,9 @@ Channel::Channel(const Address& address, const Endpoint& endpoint)
   ::fcntl(socket_->getSocketFD(), F_SETFD, FD_CLOEXEC);
 
   std::shared_ptr<transport::TTransport> stream;
-  if (endpoint.framed) {
+  if (layer) {
+    stream = layer(socket_);
+  } else if (endpoint.framed) {
     stream = std::make_shared<transport::TFramedTransport>(socket_, configuration());
   } else {
     stream =
@@ -165,6 +167,8 @@ Channel::Channel(const Address& address, const Endpoint& endpoint)
     protocol_ = std::move(binary);
   }
 }
+
+Channel::Transport& Channel::socket() const { return *socket_; }
 
 void Channel::begin_call(std::chrono::milliseconds timeout, bool only_names) {
   socket_->begin_call(timeout, only_names);

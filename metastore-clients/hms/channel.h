@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -23,8 +24,15 @@ inline constexpr std::size_t kMaxItems = 100'000;
 /// closed.
 class Channel {
  public:
-  /// Connects.
-  Channel(const Address& address, const Endpoint& endpoint);
+  using Transport = apache::thrift::transport::TTransport;
+  /// Makes the transport that lies on the socket.
+  using Layer = std::function<std::shared_ptr<Transport>(const std::shared_ptr<Transport>&)>;
+
+  /// Connects. With no `layer`, calls are buffered or framed as `endpoint` says.
+  Channel(const Address& address, const Endpoint& endpoint, const Layer& layer = {});
+
+  /// The bare socket, for a handshake before the first call. It has a call's bounds.
+  [[nodiscard]] Transport& socket() const;
 
   [[nodiscard]] const std::shared_ptr<apache::thrift::protocol::TProtocol>& protocol() const {
     return protocol_;

@@ -31,18 +31,19 @@ bool too_large(const std::exception& error) {
          message.contains("MaxMessageSize") || message.contains("oversized frame");
 }
 
-/// A SASL server's complaint is a status, BAD or ERROR, then the length of a short text.
-bool is_sasl(std::string_view reply) {
+}  // namespace
+
+// The complaint is a status, BAD or ERROR, then the length of a short text.
+bool is_sasl_complaint(std::string_view reply) {
   return reply.size() > 2 && (reply[0] == '\x03' || reply[0] == '\x04') && reply[1] == '\0' &&
          reply[2] == '\0';
 }
 
-}  // namespace
-
-Fault connect_fault(const std::exception& error, std::chrono::milliseconds timeout) {
+Fault connect_fault(const std::exception& error, std::chrono::milliseconds timeout,
+                    std::string_view server, std::string_view flag) {
   const std::string_view message = error.what();
   if (message.contains("resolve")) {
-    return {.cause = "names a host that can't be found. Check --metastore-uris."};
+    return {.cause = std::format("names a host that can't be found. Check {}.", flag)};
   }
   std::string cause;
   if (message.contains("refused")) {
@@ -52,7 +53,8 @@ Fault connect_fault(const std::exception& error, std::chrono::milliseconds timeo
   } else {
     cause = std::format("can't be reached ({})", message);
   }
-  return {.cause = cause + ". Check that the metastore is running at that host and port."};
+  return {.cause =
+              std::format("{}. Check that {} is running at that host and port.", cause, server)};
 }
 
 Fault greeting_fault(const std::exception& error, std::string_view reply_start,
@@ -73,7 +75,7 @@ Fault greeting_fault(const std::exception& error, std::string_view reply_start,
     return call_fault(error, timeout);
   }
   std::string cause;
-  if (is_sasl(reply_start)) {
+  if (is_sasl_complaint(reply_start)) {
     cause =
         "wants a SASL login. It is a metastore secured with Kerberos, which is not supported, or "
         "HiveServer2.";

@@ -14,7 +14,13 @@ struct Fault {
   bool lasting = false;  // It is no use to try this server again.
 };
 
-[[nodiscard]] Fault connect_fault(const std::exception& error, std::chrono::milliseconds timeout);
+/// `server` is what should be there, and `flag` the option that names it.
+[[nodiscard]] Fault connect_fault(const std::exception& error, std::chrono::milliseconds timeout,
+                                  std::string_view server = "the metastore",
+                                  std::string_view flag = "--metastore-uris");
+
+/// Whether a reply that starts so is a SASL server's answer to a call with no login.
+[[nodiscard]] bool is_sasl_complaint(std::string_view reply);
 
 /// For the first call on a connection, where the server may be no metastore at all.
 [[nodiscard]] Fault greeting_fault(const std::exception& error, std::string_view reply_start,

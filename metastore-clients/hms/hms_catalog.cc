@@ -15,20 +15,11 @@ namespace {
 
 using Kind = Rejection::Kind;
 
-std::string task_on(std::string_view action, const TableName& name) {
-  return std::format("{} the table {:?}", action, name.text());
-}
-
 /// Or the server would list the files and overwrite the statistics that it has.
 wire::hms::Context keep_statistics() {
   wire::hms::Context context;
   context.properties["DO_NOT_UPDATE_STATS"] = "true";
   return context;
-}
-
-std::optional<std::string> parameter(const Table& table, const std::string& key) {
-  const auto found = table.parameters.find(key);
-  return found == table.parameters.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::vector<std::string> names_of(const Table& table, std::span<const Partition> partitions) {
@@ -273,14 +264,10 @@ class HmsCatalog final : public MetaSyncOperations {
   /// value. No call tells a server that does from one that doesn't, so it is also checked here.
   void add_condition(wire::hms::Context& context, const Table& before, const Table& after,
                      const std::string& key) {
-    const std::optional<std::string> expected = parameter(before, key);
-    if (parameter(require_table(before.name), key) != expected) {
-      throw CatalogConflict(std::format("Can't {}: someone has changed its parameter {:?}.",
-                                        task_on("alter", before.name), key));
-    }
-    if (expected && after.parameters.contains(key)) {
+    check_unchanged(before, require_table(before.name), key);
+    if (before.parameters.contains(key) && after.parameters.contains(key)) {
       context.properties["expected_parameter_key"] = key;
-      context.properties["expected_parameter_value"] = *expected;
+      context.properties["expected_parameter_value"] = before.parameters.at(key);
     }
   }
 

@@ -17,7 +17,16 @@ constexpr auto kStorageFailures = std::to_array<std::string_view>(
     {"ClassNotFoundException", "No FileSystem for scheme", "AccessControlException",
      "is not a directory or unable to create one", "Unable to create database"});
 
+std::string report(std::string_view task, const Rejection& rejection) {
+  return std::format("Can't {}: {} said {}.{}{}", task, rejection.speaker, rejection.quoted(),
+                     rejection.remedy.empty() ? "" : " ", rejection.remedy);
+}
+
 }  // namespace
+
+std::string task_on(std::string_view action, const TableName& name) {
+  return std::format("{} the table {:?}", action, name.text());
+}
 
 std::string Rejection::quoted() const {
   constexpr std::size_t kShown = 500;
@@ -26,12 +35,11 @@ std::string Rejection::quoted() const {
 }
 
 void fail_read(std::string_view task, const Rejection& rejection) {
-  throw CatalogError(std::format("Can't {}: the metastore said {}.", task, rejection.quoted()));
+  throw CatalogError(report(task, rejection));
 }
 
 void fail_write(std::string_view task, const Rejection& rejection) {
-  const std::string said =
-      std::format("Can't {}: the metastore said {}.", task, rejection.quoted());
+  const std::string said = report(task, rejection);
   if (rejection.kind == Kind::exists || rejection.message.contains("The table has been modified")) {
     throw CatalogConflict(said);
   }

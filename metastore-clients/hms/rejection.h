@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "metasync/catalog/model.h"
+
 namespace metasync::catalog::hms {
 
 /// An exception that the server sent. The kinds are those in metastore.thrift.
@@ -12,10 +14,15 @@ struct Rejection {
 
   Kind kind = Kind::failed;
   std::string message;
+  std::string_view speaker = "the metastore";
+  std::string_view remedy;  // Empty if we know of none.
 
   /// The message, cut short and quoted.
   [[nodiscard]] std::string quoted() const;
 };
+
+/// A task, as messages give it: "read the table t".
+[[nodiscard]] std::string task_on(std::string_view action, const TableName& name);
 
 [[noreturn]] void fail_read(std::string_view task, const Rejection& rejection);
 

@@ -115,7 +115,7 @@ def test_bad_settings(refused, words, message):
         (["snyc"], "Did you mean sync?"),
         (["inspect"], "inspect needs a table. Give its PATH"),
         (["sync"], "Give --base-path PATH"),
-        (["plan", "--base-path", "t", "--format", "sql"], "--format sql is not supported"),
+        (["plan", "--base-path", "t", "--format", "xml"], "--format takes text, json or sql"),
     ],
 )
 def test_bad_usage(metasync, closed_uri, words, message):

@@ -26,6 +26,7 @@ Action = Literal["cut", "drop", "stall", "truncate", "watch"]
 Moment = Literal["before", "after"]
 
 _CALL = b"\x80\x01\x00\x01"  # The binary protocol's version, and the type of a call.
+_LOGIN = b"\x01\x00\x00\x00\x05PLAIN"  # How a client of HiveServer2 starts SASL.
 _CHUNK = 1 << 18
 _READS = ("get_", "set_ugi")
 
@@ -49,6 +50,8 @@ class Fault:
 
 def _method_name(start: bytes) -> str | None:
     """The method of the call that starts so, framed or not; None if more bytes are needed."""
+    if start.startswith(_LOGIN):
+        return "login"
     at = 4 if start.startswith(_CALL) else 8
     if len(start) < at + 4:
         return None

@@ -1,7 +1,10 @@
+#include <algorithm>
 #include <array>
+#include <format>
 
 #include "command.h"
 #include "json.h"
+#include "metasync/catalog/script.h"
 #include "metasync/errors.h"
 #include "metasync/text.h"
 #include "plan_text.h"
@@ -10,22 +13,51 @@ namespace metasync::cli {
 namespace {
 
 constexpr std::array kOptions{
-    Option{.flag = "format", .placeholder = "FORMAT", .help = "text or json. Default: text."},
+    Option{.flag = "format",
+           .placeholder = "FORMAT",
+           .help = "text, json, or sql for a Beeline script. Default: text."},
     kVerboseOption};
 
-void choose_format(Context& context) {
+/// Whether it is sql.
+bool choose_format(Context& context) {
   const std::string format = text::lower(text::trim(context.options["format"]));
-  if (format == "sql") {
-    throw ConfigError("--format sql is not supported. Use text or json.");
+  if (!format.empty() && format != "text" && format != "json" && format != "sql") {
+    throw ConfigError("--format takes text, json or sql.");
   }
-  if (!format.empty() && format != "text" && format != "json") {
-    throw ConfigError("--format takes text or json.");
+  if (format == "sql" && context.json) {
+    throw ConfigError("--format sql and --json ask for different output. Leave one out.");
   }
   context.json = context.json || format == "json";
+  return format == "sql";
+}
+
+/// Runs the sync itself, on a catalog that only writes the statements down. A table that fails
+/// adds none of them.
+std::vector<OutcomeRow> print_script(const engine::TableSettings& settings,
+                                     catalog::MetaSyncOperations& catalog, Verdict& verdict) {
+  std::vector<OutcomeRow> rows;
+  const std::string script = catalog::hiveql_script(catalog, [&](auto& recorder) {
+    rows = report(engine::sync_table(settings, recorder), verdict);
+  });
+  if (std::ranges::all_of(rows, &std::string::empty, &OutcomeRow::error)) {
+    for (const OutcomeRow& row : rows) {
+      print(std::format("-- {}: {}\n", label(row.name, ""), engine::to_string(row.result.status)));
+    }
+    print(script);
+  }
+  return rows;
 }
 
 void run(Context& context) {
-  choose_format(context);
+  if (choose_format(context)) {
+    for_each_table<engine::Outcome>(
+        context,
+        [&](const engine::TableSettings& settings, catalog::MetaSyncOperations& catalog) {
+          return print_script(settings, catalog, context.verdict);
+        },
+        [](const OutcomeRow&) {});
+    return;
+  }
   const DiffStyle style{.palette = context.palette, .verbose = context.options.contains("verbose")};
   const auto rows = for_each_table<engine::Outcome>(
       context,

@@ -96,11 +96,22 @@ class Applier {
     record_.has_written = true;
   }
 
+  /// Where that write is several, a run killed among them must leave its token, or the next would
+  /// find the entry right and pass over its partitions. So the token is first written alone.
   void alter_shape(const SyncState& state, const Table& after) {
+    const bool token_first = !capabilities_.atomic_alters && !state.proof;
+    if (token_first) {
+      SyncState early = state;
+      early.owned = SyncState::of(plan_.before.value()).owned;
+      writer_.alter(std::move(early));
+    }
     try {
       writer_.alter(state, edit_between(plan_.before.value(), after),
                     plan_.cascade && capabilities_.cascades);
     } catch (const CatalogRefusal& refusal) {
+      if (token_first) {
+        writer_.take_back();
+      }
       const std::string changes = describe_shape_changes(plan_);
       if (changes.empty()) {
         throw;

@@ -2,6 +2,7 @@
 
 #include <format>
 
+#include "engine/planning/planner.h"
 #include "metasync/errors.h"
 
 namespace metasync::engine {
@@ -55,8 +56,18 @@ void EntryWriter::alter(SyncState state, const Edit& edit, bool cascade) {
   catalog_.alter_table(
       before, after,
       {.cascade = cascade, .unless_changed = std::string(has_state ? kStateKey : "")});
+  replaced_state_ = parameter(before, kStateKey);
   last_ = std::move(after);
   needs_reading_ = static_cast<bool>(edit);
+}
+
+void EntryWriter::take_back() {
+  const Table before = read_again();
+  Table after = before;
+  after.parameters =
+      closed(std::move(after.parameters), {{std::string(kStateKey), replaced_state_}});
+  catalog_.alter_table(before, after, {.unless_changed = std::string(kStateKey)});
+  last_ = std::move(after);
 }
 
 const Table& EntryWriter::entry() {

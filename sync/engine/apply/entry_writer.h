@@ -23,6 +23,9 @@ class EntryWriter {
   /// Throws CatalogConflict if another sync has been there.
   void alter(SyncState state, const Edit& edit = {}, bool cascade = false);
 
+  /// Puts back the sync state that the latest `alter` replaced. That must have had no edit.
+  void take_back();
+
   /// The entry as the catalog now holds it, fit for calls about its partitions.
   [[nodiscard]] const catalog::Table& entry();
 
@@ -31,7 +34,8 @@ class EntryWriter {
   void stamp(catalog::Table& entry, SyncState state) const;
 
   catalog::MetaSyncOperations& catalog_;
-  catalog::Table last_;  // As last read or written.
+  catalog::Table last_;         // As last read or written.
+  std::string replaced_state_;  // Empty if the entry had none.
   /// The server may have changed what we wrote, as when it completes a location.
   bool needs_reading_ = false;
 };

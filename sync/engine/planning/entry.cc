@@ -141,9 +141,4 @@ void check_table_properties(const Properties& properties) {
   }
 }
 
-bool drop_would_delete_data(const Table& entry) {
-  return entry.type != "EXTERNAL_TABLE" || !is_true(parameter(entry, kExternalKey)) ||
-         is_true(parameter(entry, kPurgeKey));
-}
-
 }  // namespace metasync::engine

@@ -13,7 +13,4 @@ void plan_entry(const Desired& desired, const Content& content, const Observed& 
 /// keeps itself.
 void check_table_properties(const catalog::Properties& properties);
 
-/// Whether a HiveQL DROP of this entry would delete the table's files.
-[[nodiscard]] bool drop_would_delete_data(const catalog::Table& entry);
-
 }  // namespace metasync::engine

@@ -5,6 +5,7 @@
 #include "engine/planning/entry.h"
 #include "engine/planning/limits.h"
 #include "engine/planning/partitions.h"
+#include "metasync/catalog/checks.h"
 #include "metasync/text.h"
 
 namespace metasync::engine {
@@ -91,7 +92,7 @@ Decision plan(Desired desired, Observed observed, const TableSettings& settings,
         "pass --allow-mass-drop.",
         text::count_of(result.partitions.withheld.size(), "partition")));
   }
-  if (drop_would_delete_data(result.after)) {
+  if (catalog::drop_would_delete_data(result.after)) {
     result.warnings.emplace_back(
         "This is a managed table, so anyone's DROP TABLE would delete the lake. Set the table "
         "property EXTERNAL to TRUE, and unset external.table.purge.");

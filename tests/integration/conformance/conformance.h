@@ -33,6 +33,9 @@ struct BackEnd {
   ///
   ///   "conditional writes"    AlterOptions::unless_changed is passed over
   ///   "type checks"           an incompatible column type is accepted
+  ///   "owners"                the server chooses a new table's owner
+  ///   "managed tables"        creating one, or dropping from one, is refused
+  ///   "unset SerDe"           removing a SerDe parameter is refused
   ///   "<text> in a <place>"   that is refused with a CatalogRefusal (see text_test.cc)
   std::set<std::string> cannot;
 

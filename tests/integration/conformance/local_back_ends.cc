@@ -12,17 +12,19 @@ BackEnd in_memory(const std::string& name, const MemoryOptions& options,
           cannot};
 }
 
-INSTANTIATE_TEST_SUITE_P(Local, Conformance,
-                         testing::Values(in_memory("memory", {}),
-                                         in_memory("memory_transactional",
-                                                   {.capabilities = {.transactions = true,
-                                                                     .cascades = true}}),
-                                         in_memory("memory_plain",
-                                                   {.capabilities = {.renames = false},
-                                                    .conditional_writes = false,
-                                                    .checks_types = false},
-                                                   {"conditional writes", "type checks"})),
-                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(
+    Local, Conformance,
+    testing::Values(in_memory("memory", {}),
+                    in_memory("memory_transactional",
+                              {.capabilities = {.transactions = true, .cascades = true}}),
+                    in_memory("memory_stepwise",
+                              {.capabilities = {.cascades = true, .atomic_alters = false}}),
+                    in_memory("memory_plain",
+                              {.capabilities = {.renames = false},
+                               .conditional_writes = false,
+                               .checks_types = false},
+                              {"conditional writes", "type checks"})),
+    testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace metasync::test

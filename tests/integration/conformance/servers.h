@@ -38,4 +38,9 @@ inline BackEnd::Catalog open_postgres(const std::filesystem::path& /*scratch*/) 
              : nullptr;
 }
 
+inline BackEnd::Catalog open_hiveql(const std::filesystem::path& /*scratch*/) {
+  const auto url = test_setting("HIVESERVER2_URL");
+  return url ? catalog::connect({.jdbc_url = *url}) : nullptr;
+}
+
 }  // namespace metasync::test

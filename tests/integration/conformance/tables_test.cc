@@ -39,7 +39,7 @@ TEST_P(Conformance, ReadsATableAsItWasCreated) {
   const Table table = create(wanted);
   EXPECT_EQ(table.name, name_);
   EXPECT_EQ(table.type, "EXTERNAL_TABLE");
-  EXPECT_EQ(table.owner, "etl");
+  EXPECT_EQ(table.owner == "etl", can("owners"));
   EXPECT_EQ(table.location, folder("trips"));
   EXPECT_EQ(table.columns, wanted.columns);
   EXPECT_EQ(table.partition_keys, wanted.partition_keys);
@@ -67,9 +67,9 @@ TEST_P(Conformance, CreatesATableWithoutPartitions) {
 TEST_P(Conformance, ConflictsWithATakenName) {
   create(trips());
   Table second = trips();
-  second.owner = "rival";
+  second.parameters["team"] = "rival";
   EXPECT_THROW(catalog_->create_table(second), CatalogConflict);
-  EXPECT_EQ(stored().owner, "etl");
+  EXPECT_EQ(stored().parameters["team"], "fares");
 }
 
 TEST_P(Conformance, RefusesATableThatItCannotHold) {
@@ -111,7 +111,7 @@ TEST_P(Conformance, HoldsTextUpToItsLimits) {
 }
 
 TEST_P(Conformance, AltersEveryPartOfATable) {
-  create(trips());
+  const std::string owner = create(trips()).owner;
   alter([&](Table& table) {
     table.location = folder("moved");
     table.columns = {{"id", "bigint", "the key"}, {"note", "string"}, {"fare", "double"}};
@@ -122,7 +122,7 @@ TEST_P(Conformance, AltersEveryPartOfATable) {
   });
   const Table table = stored();
   EXPECT_EQ(table.type, "EXTERNAL_TABLE");
-  EXPECT_EQ(table.owner, "etl");
+  EXPECT_EQ(table.owner, owner);
   EXPECT_EQ(table.location, folder("moved"));
   EXPECT_THAT(table.columns, ElementsAre(Column{"id", "bigint", "the key"},
                                          Column{"note", "string"}, Column{"fare", "double"}));
@@ -136,11 +136,14 @@ TEST_P(Conformance, AltersEveryPartOfATable) {
 
 TEST_P(Conformance, RemovesTheLastColumnAndASerdeParameter) {
   create(trips());
-  alter([](Table& table) {
-    table.columns.pop_back();
-    table.serde_parameters.erase("path");
-  });
+  alter([](Table& table) { table.columns.pop_back(); });
   EXPECT_THAT(stored().columns, ElementsAre(Column{"id", "int"}));
+  const auto unset = [&] { alter([](Table& table) { table.serde_parameters.erase("path"); }); };
+  if (!can("unset SerDe")) {
+    EXPECT_THAT(unset, fails_with<CatalogRefusal>("SerDe parameter"));
+    return;
+  }
+  unset();
   EXPECT_THAT(stored().serde_parameters, ElementsAre(Pair("serialization.format", "1")));
 }
 
@@ -220,6 +223,16 @@ TEST_P(Conformance, LeavesTheFilesOfAManagedTable) {
   Table managed = trips();
   managed.type = "MANAGED_TABLE";
   managed.parameters = {{"external.table.purge", "true"}};
+  if (!can("managed tables")) {
+    EXPECT_THROW(create(managed), CatalogRefusal);
+    const Table external = create(trips());
+    catalog_->add_partitions(external, {&oslo_, 1});
+    alter([](Table& t) { t.parameters["external.table.purge"] = "true"; });
+    EXPECT_THROW(catalog_->remove_partitions(external, {&oslo_, 1}), CatalogRefusal);
+    EXPECT_THROW(catalog_->drop_table(name_), CatalogRefusal);
+    alter([](Table& t) { t.parameters.erase("external.table.purge"); });
+    return;
+  }
   const Table table = create(managed);
   catalog_->add_partitions(table, std::vector{oslo_, lima_});
   EXPECT_THROW(alter([](Table& t) { t.name.table = "journeys"; }), CatalogRefusal);

@@ -35,7 +35,9 @@ TEST_P(RealCatalog, FollowsEveryHistory) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, RealCatalog,
-                         testing::Values(BackEnd{"Thrift", "hms", "METASYNC_TEST_METASTORE_URI"}),
+                         testing::Values(BackEnd{"Thrift", "hms", "METASYNC_TEST_METASTORE_URI"},
+                                         BackEnd{"HiveQl", "hiveql",
+                                                 "METASYNC_TEST_HIVESERVER2_URL"}),
                          [](const auto& test) { return test.param.name; });
 
 }  // namespace

@@ -23,4 +23,10 @@ void check_alteration(const Table& before, const Table& after, const Limits& lim
 void check_partitions(const Table& table, std::span<const Partition> partitions,
                       const Limits& limits);
 
+/// For AlterOptions::unless_changed. Throws CatalogConflict if the two differ in this parameter.
+void check_unchanged(const Table& before, const Table& now, std::string_view key);
+
+/// Whether Hive's DROP of this table, or of a partition, would delete its files.
+[[nodiscard]] bool drop_would_delete_data(const Table& table);
+
 }  // namespace metasync::catalog

@@ -30,6 +30,9 @@ struct Capabilities {
   bool cascades = false;
   /// `alter_table` can change a table's name.
   bool renames = true;
+  /// `alter_table` is one write. Otherwise a killed call may leave some of the change, but the
+  /// columns go first, and the sync state and the watermarks last.
+  bool atomic_alters = true;
   Limits limits;
 };
 

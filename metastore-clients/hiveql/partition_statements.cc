@@ -1,0 +1,221 @@
+#include "hiveql/partition_statements.h"
+
+#include <algorithm>
+#include <array>
+#include <format>
+#include <map>
+
+#include "hiveql/clauses.h"
+#include "hiveql/partition_spec.h"
+#include "hiveql/quoting.h"
+#include "metasync/catalog/hive_type.h"
+#include "metasync/catalog/partitions.h"
+#include "metasync/text.h"
+
+namespace metasync::catalog::hiveql {
+namespace {
+
+constexpr std::size_t kAddsPerStatement = 250;
+/// Hive makes one nested expression of a DROP's partitions, and walks it by recursion.
+constexpr std::size_t kDropsPerStatement = 100;
+
+/// Hive refuses a new value that holds one of these.
+constexpr auto kReserved = std::to_array<std::string_view>(
+    {"__HIVE_DEFAULT_ZOOKEEPER_PARTITION__", "_INTERMEDIATE_ORIGINAL", "_INTERMEDIATE_ARCHIVED",
+     "_INTERMEDIATE_EXTRACTED"});
+
+bool mentions(const PartitionValues& values, std::string_view word) {
+  return std::ranges::any_of(values, [&](const auto& value) { return value.contains(word); });
+}
+
+/// Gathers clauses into as few statements as their settings and a size allow.
+class Batches {
+ public:
+  Batches(const Table& table, std::string_view verb, std::string_view separator, std::size_t size)
+      : start_(std::format("ALTER TABLE {} {}", identifier(table.name), verb)),
+        separator_(separator),
+        size_(size) {}
+
+  void add(const std::string& clause, const std::vector<Setting>& settings) {
+    auto batch = std::ranges::find_if(batches_, [&](const auto& open) {
+      return open.second < size_ && open.first.settings == settings;
+    });
+    if (batch == batches_.end()) {
+      batch = batches_.insert(batch, {Statement{.text = start_, .settings = settings}, 0});
+    }
+    batch->first.text += std::format("{}\n  {}", batch->second == 0 ? "" : separator_, clause);
+    ++batch->second;
+  }
+
+  Statements statements() && {
+    Statements statements;
+    for (auto& [statement, count] : batches_) {
+      statements.push_back(std::move(statement));
+    }
+    return statements;
+  }
+
+ private:
+  std::string start_;
+  std::string_view separator_;
+  std::size_t size_;
+  std::vector<std::pair<Statement, std::size_t>> batches_;
+};
+
+Statement on_partition(const Table& table, const PartitionSpec& spec, std::string_view clause) {
+  return {.text = std::format("ALTER TABLE {} {} {}", identifier(table.name), spec.text, clause),
+          .settings = spec.settings,
+          .database = table.name.database};
+}
+
+Statements drops_of(const Table& table, std::span<const PartitionValues> partitions) {
+  Batches batches(table, "DROP IF EXISTS", ",", kDropsPerStatement);
+  for (const PartitionValues& values : partitions) {
+    const bool has_null = std::ranges::contains(values, kDefaultPartition);
+    batches.add(drop_spec(table, values),
+                has_null ? std::vector{kUsualDefault} : std::vector<Setting>());
+  }
+  return std::move(batches).statements();
+}
+
+/// DROP converts a value to its key's type before it compares. Asked for "03", Hive 2 and 3 drop
+/// both "3" and "03", and Hive 4 drops "3" alone. So a partition that DROP can't single out is
+/// first renamed to a number that it can. Renaming moves no file of an external table.
+class TypedDrops {
+ public:
+  TypedDrops(const Table& table, std::vector<PartitionValues> listed)
+      : table_(table), listed_(std::move(listed)) {
+    std::ranges::sort(listed_);
+    for (const PartitionValues& values : listed_) {
+      ++alike_[converted(values)];
+    }
+  }
+
+  [[nodiscard]] Statements statements(std::span<const PartitionValues> partitions) const {
+    std::vector<PartitionValues> direct;
+    Statements indirect;
+    for (const PartitionValues& values : partitions) {
+      if (!std::ranges::binary_search(listed_, values)) {
+        continue;
+      }
+      if (converted(values) == values && alike_.at(values) == 1) {
+        direct.push_back(values);
+      } else {
+        indirect.append_range(rename_and_drop(values));
+      }
+    }
+    Statements statements = drops_of(table_, direct);
+    statements.append_range(indirect);
+    return statements;
+  }
+
+ private:
+  /// The values as DROP sees them. One that we can't convert is taken for null.
+  [[nodiscard]] PartitionValues converted(PartitionValues values) const {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const Column& key = table_.partition_keys.at(i);
+      if (const auto number = text::to_integer(values[i]); number && is_integer(key)) {
+        values[i] = std::to_string(*number);
+      }
+      if (!survives_conversion(key, values[i])) {
+        values[i] = kDefaultPartition;
+      }
+    }
+    return values;
+  }
+
+  /// The values with an unused number under each integer key. Nullopt if DROP can't name those.
+  [[nodiscard]] std::optional<PartitionValues> stand_in(PartitionValues values) const {
+    constexpr int kLeastTinyInt = -128;
+    for (int number = kLeastTinyInt; number < 0; ++number) {
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        if (is_integer(table_.partition_keys[i])) {
+          values[i] = std::to_string(number);
+        }
+      }
+      if (converted(values) == values && !alike_.contains(values)) {
+        return values;
+      }
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Statements rename_and_drop(const PartitionValues& values) const {
+    const std::optional<PartitionValues> other = stand_in(values);
+    const auto from = raw_spec(table_, values);
+    const auto to = other ? raw_spec(table_, *other) : std::nullopt;
+    if (!other || !from || !to) {
+      refuse(table_.name, std::format("drop the partition {:?} and no other, since DROP converts "
+                                      "each value to its key's type",
+                                      partition_name(table_.partition_keys, values)));
+    }
+    Statements statements{on_partition(table_, *from, "RENAME TO " + to->text)};
+    if (mentions(*other, kDefaultPartition)) {
+      statements.front().settings.push_back(kOtherDefault);
+    }
+    statements.append_range(drops_of(table_, {&*other, 1}));
+    return statements;
+  }
+
+  const Table& table_;
+  std::vector<PartitionValues> listed_;
+  std::map<PartitionValues, std::size_t> alike_;  // How many partitions convert to each.
+};
+
+}  // namespace
+
+Statements add_partitions(const Table& table, std::span<const Partition> partitions) {
+  Batches batches(table, "ADD IF NOT EXISTS", "", kAddsPerStatement);
+  for (const Partition& partition : partitions) {
+    const PartitionValues values = stored_values(partition.values);
+    for (const std::string_view word : kReserved) {
+      if (mentions(values, word)) {
+        refuse(table.name, std::format("add the partition {:?}, since Hive reserves {:?}",
+                                       partition_name(table.partition_keys, values), word));
+      }
+    }
+    PartitionSpec spec = spec_of(table, values);
+    if (mentions(values, kDefaultPartition)) {
+      spec.settings.push_back(kOtherDefault);
+    }
+    batches.add(spec.text + " LOCATION " + literal(partition_location(table, partition.path)),
+                spec.settings);
+  }
+  return std::move(batches).statements();
+}
+
+// Reads don't show the SerDe's parameters, so they go first: what follows marks the update undone.
+Statements update_partition(const Table& table, const Partition& current, std::string_view path) {
+  const PartitionSpec spec = spec_of(table, current.values);
+  Statements statements;
+  const auto add = [&](const std::string& clause) {
+    statements.push_back(on_partition(table, spec, clause));
+  };
+  if (!table.serde_parameters.empty()) {
+    add("SET SERDEPROPERTIES " + property_list(table.serde_parameters));
+  }
+  if (current.stale) {
+    add(set_formats(table.formats));
+    add("REPLACE COLUMNS " + column_list(table.columns));
+    statements.back().settings.push_back(kAnyColumnChange);
+  }
+  if (const std::string location = partition_location(table, path);
+      partition_path(table, location) != current.path) {
+    add(set_location(table.name, location));
+  }
+  return statements;
+}
+
+Statements drop_partitions(const Table& table, std::span<const Partition> partitions,
+                           const std::function<std::vector<PartitionValues>()>& list) {
+  std::vector<PartitionValues> values;
+  for (const Partition& partition : partitions) {
+    values.push_back(stored_values(partition.values));
+  }
+  const auto is_string = [](const Column& key) { return same_type(key.type, "string"); };
+  return std::ranges::all_of(table.partition_keys, is_string)
+             ? drops_of(table, values)
+             : TypedDrops(table, list()).statements(values);
+}
+
+}  // namespace metasync::catalog::hiveql

@@ -1,0 +1,273 @@
+#include "hiveql/session.h"
+
+#include <algorithm>
+#include <array>
+#include <format>
+#include <thread>
+
+#include <spdlog/spdlog.h>
+
+#include "HiveServer2.h"
+#include "hiveql/transport.h"
+#include "hms/rejection.h"
+#include "metasync/errors.h"
+
+namespace metasync::catalog::hiveql {
+namespace {
+
+namespace hs2 = wire::hs2;
+using apache::thrift::TException;
+using std::chrono::milliseconds;
+
+constexpr milliseconds kLongestPause = std::chrono::seconds(30);
+constexpr milliseconds kLongStatement = std::chrono::minutes(30);
+constexpr std::int64_t kRowsPerFetch = 10'000;
+constexpr std::size_t kMaxResultBytes = std::size_t{1} << 30U;
+
+/// One try came to nothing, and nothing was written. `what()` follows the server's URL.
+class Setback : public std::runtime_error {
+ public:
+  explicit Setback(const hms::Fault& fault)
+      : std::runtime_error(fault.cause), lasting_(fault.lasting) {}
+  [[nodiscard]] bool is_lasting() const { return lasting_; }
+
+ private:
+  bool lasting_;
+};
+
+std::optional<Failure> failure_in(const hs2::Status& status) {
+  if (status.code <= 1) {
+    return std::nullopt;
+  }
+  Failure failure{.code = status.error_code, .message = status.message};
+  for (const std::string& line : status.trace) {
+    if (line.starts_with('*')) {  // The other lines are stack frames.
+      failure.causes += line;
+    }
+  }
+  return failure;
+}
+
+std::string quoted(const Failure& failure) {
+  return hms::Rejection{.message = failure.message}.quoted();
+}
+
+}  // namespace
+
+bool Failure::is_outage() const {
+  constexpr auto kSigns = std::to_array<std::string_view>(
+      {"TTransportException", "java.net.SocketException", "java.net.SocketTimeoutException",
+       "java.net.ConnectException", "Could not connect to meta store", "SessionHiveMetaStoreClient",
+       "JDODataStoreException", "JDOFatalDataStoreException"});
+  return std::ranges::any_of(kSigns, [&](std::string_view sign) { return mentions(sign); });
+}
+
+/// One session on the server. After any exception it is fit only to be destroyed.
+class Session::Link {
+ public:
+  Link(const Url& url, const Endpoint& endpoint) : url_(url), endpoint_(endpoint) {
+    connect();
+    hs2::OpenRequest request;
+    request.__set_user(url.user);
+    request.settings = url.session_settings;
+    hs2::OpenReply reply;
+    try {
+      channel_->begin_call(endpoint.connect_timeout);
+      log_in(url, *channel_);
+      client().OpenSession(reply, request);
+    } catch (const TException& error) {
+      throw Setback(greeting_fault(url, error, channel_->reply_start()));
+    }
+    if (const auto failure = failure_in(reply.status)) {
+      throw Setback({.cause = std::format("opened no session: {}.", quoted(*failure))});
+    }
+    handle_ = reply.session;
+  }
+
+  /// A binary session ends with its connection, but an HTTP one goes on over the next.
+  bool resume() {
+    if (!channel_->is_fresh() && url_.http) {
+      connect();
+    }
+    return channel_->is_fresh();
+  }
+
+  void close() {
+    hs2::CloseSessionRequest request;
+    request.session = handle_;
+    hs2::StatusReply reply;
+    client(endpoint_.connect_timeout).CloseSession(reply, request);
+  }
+
+  std::string info(int item) {
+    hs2::InfoRequest request;
+    request.session = handle_;
+    request.item = item;
+    hs2::InfoReply reply;
+    client().GetInfo(reply, request);
+    return reply.info.text;
+  }
+
+  void prepare(const Statement& statement) {
+    for (const std::string& text : state_.prepare(statement)) {
+      const Reply reply = execute(text, endpoint_.call_timeout, /*wants_rows=*/false);
+      if (reply) {
+        continue;
+      }
+      const bool barred = reply.error().mentions("Cannot modify");
+      throw Setback({.cause = std::format("failed {:?}: {}.{}", text, quoted(reply.error()),
+                                          barred ? " Add the setting to the server's "
+                                                   "hive.security.authorization.sqlstd."
+                                                   "confwhitelist.append, or use --sync-mode hms."
+                                                 : ""),
+                     .lasting = barred});
+    }
+  }
+
+  Reply execute(const std::string& text, milliseconds timeout, bool wants_rows) {
+    spdlog::debug("HiveQL: {:.200?}", text);
+    hs2::ExecuteRequest request;
+    request.session = handle_;
+    request.statement = text;
+    hs2::ExecuteReply started;
+    client(timeout).ExecuteStatement(started, request);
+    if (auto failure = failure_in(started.status)) {
+      if (failure->mentions("Invalid SessionHandle")) {
+        throw Setback({.cause = "has ended our session."});
+      }
+      return std::unexpected(*std::move(failure));
+    }
+    Reply reply = wants_rows && started.operation.has_rows ? fetch(started.operation) : Reply();
+    hs2::CloseOperationRequest closing;
+    closing.operation = started.operation;
+    hs2::StatusReply closed;
+    client().CloseOperation(closed, closing);
+    return reply;
+  }
+
+ private:
+  void connect() {
+    try {
+      channel_ = open_channel(url_, endpoint_);
+    } catch (const TException& error) {
+      throw Setback(
+          hms::connect_fault(error, endpoint_.connect_timeout, "HiveServer2", "--jdbc-url"));
+    }
+  }
+
+  hs2::HiveServer2Client client(std::optional<milliseconds> timeout = std::nullopt) {
+    channel_->begin_call(timeout.value_or(endpoint_.call_timeout));
+    return {channel_->protocol()};
+  }
+
+  /// Hive never says that rows remain, so only an empty batch ends them.
+  Reply fetch(const hs2::OperationHandle& operation) {
+    hs2::FetchRequest request;
+    request.operation = operation;
+    request.most_rows = kRowsPerFetch;
+    Rows rows;
+    for (std::size_t bytes = 0; bytes < kMaxResultBytes;) {
+      hs2::FetchReply reply;
+      client().FetchResults(reply, request);
+      if (auto failure = failure_in(reply.status)) {
+        return std::unexpected(*std::move(failure));
+      }
+      if (reply.rows.columns.empty() || !reply.rows.columns.front().__isset.text) {
+        throw Setback({.cause = "sent rows that are not text.", .lasting = true});
+      }
+      std::vector<std::string>& batch = reply.rows.columns.front().text.values;
+      if (batch.empty()) {
+        return rows;
+      }
+      for (std::string& row : batch) {
+        bytes += sizeof(std::string) + row.size();
+        rows.push_back(std::move(row));
+      }
+    }
+    throw Setback({.cause = "sent over 1 GiB of rows.", .lasting = true});
+  }
+
+  const Url& url_;
+  const Endpoint& endpoint_;
+  std::unique_ptr<hms::Channel> channel_;
+  hs2::SessionHandle handle_;
+  SessionState state_;
+};
+
+Session::Session(Url url, Endpoint endpoint)
+    : url_(std::move(url)), endpoint_(std::move(endpoint)) {}
+
+Session::~Session() {
+  try {
+    if (link_ && link_->resume()) {
+      link_->close();
+    }
+  } catch (const std::exception&) {
+    link_.reset();  // The server ends an idle session by itself.
+  }
+}
+
+Reply Session::read(std::string_view task, const Statement& statement) {
+  return retrying(task, [&](Link& link) {
+    link.prepare(statement);
+    Reply reply = link.execute(statement.text, endpoint_.call_timeout, /*wants_rows=*/true);
+    if (!reply && reply.error().is_outage()) {
+      throw Setback({.cause = std::format("can't use its metastore: {}.", quoted(reply.error()))});
+    }
+    return reply;
+  });
+}
+
+Reply Session::write(std::string_view task, const Statement& statement) {
+  const milliseconds timeout =
+      std::max(endpoint_.call_timeout, statement.is_long ? kLongStatement : milliseconds());
+  return retrying(task, [&](Link& link) {
+    link.prepare(statement);
+    try {
+      return link.execute(statement.text, timeout, /*wants_rows=*/false);
+    } catch (const TException& error) {
+      throw OutcomeUnknown(std::format("Asked to {}, {} {} The change may have been made.", task,
+                                       url_.text(), hms::call_fault(error, timeout).cause));
+    }
+  });
+}
+
+std::string Session::describe() {
+  constexpr int kProduct = 17;
+  constexpr int kVersion = 18;
+  const Reply facts = retrying("reach HiveServer2", [](Link& link) {
+    return Rows{link.info(kProduct), link.info(kVersion)};
+  });
+  return std::format("HiveServer2 at {} ({} {})", url_.text(), facts->at(0), facts->at(1));
+}
+
+Reply Session::retrying(std::string_view task, const std::function<Reply(Link&)>& work) {
+  milliseconds pause = endpoint_.first_pause;
+  for (int round = 0;; ++round) {
+    hms::Fault fault;
+    // A link that fails is not put back, so a late reply can't be taken for the next call's.
+    std::unique_ptr<Link> link = std::move(link_);
+    try {
+      if (!link || !link->resume()) {
+        link.reset();
+        link = std::make_unique<Link>(url_, endpoint_);
+      }
+      Reply reply = work(*link);
+      link_ = std::move(link);
+      return reply;
+    } catch (const Setback& setback) {
+      fault = {.cause = setback.what(), .lasting = setback.is_lasting()};
+    } catch (const TurnedAway& refusal) {
+      fault = {.cause = refusal.what(), .lasting = true};
+    } catch (const TException& error) {
+      fault = hms::call_fault(error, endpoint_.call_timeout);
+    }
+    if (fault.lasting || round >= endpoint_.retries) {
+      throw CatalogUnavailable(std::format("Can't {}: {} {}", task, url_.text(), fault.cause));
+    }
+    std::this_thread::sleep_for(pause);
+    pause = std::min(pause * 2, kLongestPause);
+  }
+}
+
+}  // namespace metasync::catalog::hiveql

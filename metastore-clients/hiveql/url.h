@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "hms/address.h"
+#include "metasync/catalog/connect.h"
+
+namespace metasync::catalog::hiveql {
+
+/// What a `jdbc:hive2://` URL and the flags beside it ask for.
+struct Url {
+  hms::Address address;
+  bool http = false;
+  std::string http_path = "/cliservice";
+  std::map<std::string, std::string> http_headers;
+  bool sasl = true;  // For the binary transport: log in with PLAIN.
+  std::string user;
+  std::string password;
+  std::map<std::string, std::string> session_settings;  // As OpenSession takes them.
+
+  /// "jdbc:hive2://host:10000": fit for messages.
+  [[nodiscard]] std::string text() const;
+};
+
+/// Throws ConfigError, which never quotes the URL, for one that is malformed or unsupported.
+[[nodiscard]] Url parse_url(const Endpoint& endpoint);
+
+}  // namespace metasync::catalog::hiveql

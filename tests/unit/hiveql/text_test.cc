@@ -1,0 +1,168 @@
+// Quoting, URLs and the server's replies.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "hiveql/quoting.h"
+#include "hiveql/replies.h"
+#include "hiveql/url.h"
+#include "metasync/errors.h"
+
+namespace metasync::catalog::hiveql {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+using testing::Pair;
+using testing::ThrowsMessage;
+using Cases = std::vector<std::pair<std::string, std::string>>;
+
+TEST(Quoting, EscapesALiteral) {
+  const Cases cases = {{"", "''"},
+                       {R"(o'k "a" `b` 5% a_b)", R"('o\047k "a" `b` 5% a_b')"},
+                       {R"(\n\)", R"('\134n\134')"},
+                       {"a\n\r\t\0011\x7F", R"('a\012\015\011\0011\177')"},
+                       {"a;b --- c", R"('a\073b -\055- c')"},
+                       {"${x} {y}", R"('$\173x} {y}')"},
+                       {"é北🚕", R"('\u00E9\u5317\uD83D\uDE95')"}};
+  for (const auto& [text, want] : cases) {
+    EXPECT_EQ(literal(text), want);
+  }
+}
+
+TEST(Quoting, GivesARawLiteralOnlyIfNothingNeedsAnEscape) {
+  EXPECT_EQ(raw_literal("北京 03"), "'北京 03'");
+  EXPECT_EQ(raw_literal("o'k"), R"("o'k")");
+  for (const char* text : {R"(o'k")", R"(a\b)", "a\nb"}) {
+    EXPECT_EQ(raw_literal(text), std::nullopt) << text;
+  }
+}
+
+TEST(Quoting, QuotesNamesAndTheFieldsOfAType) {
+  EXPECT_EQ(identifier(TableName{"db", "a`b"}), "`db`.`a``b`");
+  EXPECT_EQ(type_of({"c", "array<struct<From:map<string,decimal(9,2)>,a b:int>>"}),
+            "array<struct<`From`:map<string,decimal(9,2)>,`a b`:int>>");
+  EXPECT_THAT([] { std::ignore = type_of({"c", "int) LOCATION '/'"}); },
+              ThrowsMessage<CatalogRefusal>(HasSubstr("Column \"c\"")));
+}
+
+TEST(Quoting, KnowsWhatBeelineMisreads) {
+  EXPECT_TRUE(suits_beeline("ALTER TABLE `a``b`\n  SET ('`\"'=\"o'k\", '\\047'='北')"));
+  for (const char* text : {"`a;b`", "'a;b'", "`a--b`", "`o'k`", "`a\"`", "`a\nb`", "`a\\`"}) {
+    EXPECT_FALSE(suits_beeline(text)) << text;
+  }
+}
+
+TEST(Url, HasDefaults) {
+  const Url url = parse_url({.jdbc_url = " JDBC:HIVE2://server.invalid "});
+  EXPECT_EQ(url.text(), "jdbc:hive2://server.invalid:10000");
+  EXPECT_TRUE(url.sasl);
+  EXPECT_FALSE(url.http);
+  EXPECT_EQ(url.user + "/" + url.password, "hive/hive");
+}
+
+TEST(Url, ReadsEveryPart) {
+  const Url url = parse_url(
+      {.jdbc_url = "jdbc:hive2://[::1]:8/sales; TransportMode=HTTP;httpPath=gate/way;auth=noSasl;"
+                   "user=etl;password=a=b/c;ssl=false;fetchSize=9;http.header.X-Team=fares;"
+                   "hive.server2.proxy.user=ann;?tez.queue.name=q;a=b#variable=1"});
+  EXPECT_EQ(url.text(), "jdbc:hive2://[::1]:8");
+  EXPECT_TRUE(url.http);
+  EXPECT_FALSE(url.sasl);
+  EXPECT_EQ(url.http_path, "/gate/way");
+  EXPECT_EQ(url.user + " " + url.password, "etl a=b/c");
+  EXPECT_THAT(url.http_headers, ElementsAre(Pair("X-Team", "fares")));
+  EXPECT_THAT(url.session_settings,
+              ElementsAre(Pair("hive.server2.proxy.user", "ann"), Pair("set:hiveconf:a", "b"),
+                          Pair("set:hiveconf:tez.queue.name", "q")));
+}
+
+TEST(Url, TakesTheOldSpellingOfHttpAndPrefersFlags) {
+  const Url url =
+      parse_url({.jdbc_url = "jdbc:hive2://server.invalid;user=a;password=b?hive.server2."
+                             "transport.mode=http;hive.server2.thrift.http.path=/p",
+                 .user = "flag"});
+  EXPECT_EQ(url.text() + url.http_path, "jdbc:hive2://server.invalid:10001/p");
+  EXPECT_THAT(url.session_settings, IsEmpty());
+  EXPECT_EQ(url.user + " " + url.password, "flag b");
+}
+
+TEST(Url, RefusesByNameAndShowsNoPassword) {
+  const Cases cases = {{"a:1,b:1/;serviceDiscoveryMode=zooKeeper", "ZooKeeper"},
+                       {"a:1,b:1/", "list of servers"},
+                       {"a/;principal=hive/_HOST@REALM", "Kerberos"},
+                       {"a/;auth=KERBEROS", "Kerberos"},
+                       {"a/;auth=delegationToken", "token"},
+                       {"a/;ssl=TRUE;trustStorePassword=secret", "TLS"},
+                       {"a/;transportMode=secret", "transportMode"},
+                       {"a/;httpPath=p\r\nHost: b", "control character"},
+                       {"a/;password=half;secret", "no value"},
+                       {"/", "no valid host"},
+                       {"etl:secret@a", "no valid port"}};
+  for (const auto& [rest, message] : cases) {
+    EXPECT_THAT(
+        [&] { std::ignore = parse_url({.jdbc_url = "jdbc:hive2://" + rest + ";password=secret"}); },
+        ThrowsMessage<ConfigError>(AllOf(HasSubstr(message), Not(HasSubstr("secret")))));
+  }
+}
+
+// As Hive 2 gives it, with the key among the columns.
+constexpr std::string_view kStorage = R"("sd": {
+  "cols": [{"name": "s", "type": "struct<a:int>", "comment": "a\nb\uD83D\uDE95"},
+           {"name": "id", "type": "int", "comment": null},
+           {"name": "day", "type": "int", "comment": null}],
+  "location": "file:/t", "inputFormat": "I", "outputFormat": "O",
+  "serdeInfo": {"serializationLib": "S", "parameters": {"path": "/t"}}})";
+
+Table described_table() {
+  return read_table(std::format(R"({{"tableInfo": {{{}, "dbName": "db", "tableName": "t",
+    "tableType": "EXTERNAL_TABLE", "owner": null, "parameters": {{"a\tb": "{{\"x\": \"\\\\\"}}"}},
+    "partitionKeys": [{{"name": "day", "type": "int", "comment": "c"}}]}}}})",
+                                kStorage));
+}
+
+TEST(Replies, GiveATableAndAPartition) {
+  Table table = described_table();
+  EXPECT_EQ(table.name.text(), "db.t");
+  EXPECT_THAT(table.columns,
+              ElementsAre(Column{"s", "struct<a:int>", "a\nb🚕"}, Column{"id", "int"}));
+  EXPECT_THAT(table.partition_keys, ElementsAre(Column{"day", "int", "c"}));
+  EXPECT_EQ(table.formats, (Formats{"I", "O", "S"}));
+  EXPECT_THAT(table.parameters, ElementsAre(Pair("a\tb", R"({"x": "\\"})")));
+
+  table.location = "file:/other";
+  const std::string reply =
+      std::format(R"({{"partitionInfo": {{{}, "values": ["03"]}}}})", kStorage);
+  EXPECT_EQ(read_partition(table, reply), (Partition{{"03"}, "file:/t"}));
+}
+
+TEST(Replies, GiveThePartitionsInAPlan) {
+  const auto entry = [](std::string_view day, std::string_view types) {
+    return std::format(R"({{"Partition": {{"partition values:": {{"day": "{0}"}}, "properties:": {{
+      "location": "file:/t/{0}", "columns": "s,id", "columns.types": "{1}",
+      "file.inputformat": "I", "file.outputformat": "O", "serialization.lib": "S"}}}}}})",
+                       day, types);
+  };
+  const std::string plan =
+      R"({"STAGE PLANS": {"Stage-0": {"Fetch Operator": {"Partition Description:": [)" +
+      entry("03", "struct<a:int>:int") + "," + entry("4", "struct<a:int>:tinyint") + "]}}}}";
+  Table table = described_table();
+  EXPECT_THAT(read_planned_partitions(table, plan),
+              ElementsAre(Partition{{"03"}, "03"}, Partition{{"4"}, "4", /*stale=*/true}));
+  EXPECT_TRUE(plan_is_unambiguous(table));
+  table.serde_parameters["location"] = "/elsewhere";
+  EXPECT_FALSE(plan_is_unambiguous(table));
+}
+
+TEST(Replies, ThatAreNotHivesAreErrors) {
+  for (const char* reply : {"", "id\tint", "{}", R"({"tableInfo": {"sd": 1}})"}) {
+    EXPECT_THAT([&] { std::ignore = read_table(reply); },
+                ThrowsMessage<CatalogError>(HasSubstr("not the JSON that Hive gives")));
+  }
+}
+
+}  // namespace
+}  // namespace metasync::catalog::hiveql

@@ -23,6 +23,12 @@ dependencies:
   - indicators=2
   - libarrow=25
   - libparquet=25
+  - cpp-httplib=0.43
+  - openssl=3
+  - prometheus-cpp=1.3
+  - librdkafka=2.14
+  - cyrus-sasl=2.1
+  - krb5=1
   # Tests
   - gtest=1.18
   - openjdk=17

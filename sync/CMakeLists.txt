@@ -1,3 +1,5 @@
 add_subdirectory(engine)
 add_subdirectory(config)
+add_subdirectory(report)
+add_subdirectory(fleet)
 add_subdirectory(cli)

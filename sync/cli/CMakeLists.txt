@@ -1,18 +1,17 @@
 find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
 find_package(indicators REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
 
 # All of the program but main(), so that tests can link it.
 metasync_library(metasync_cli
-  arguments.cc command.cc diagnosis.cc inspection.cc json.cc log.cc plan_diff.cc plan_text.cc
+  arguments.cc command.cc diagnosis.cc inspection.cc json.cc log.cc plan_text.cc
   program.cc progress.cc terminal.cc
-  commands/doctor.cc commands/drop.cc commands/inspect.cc commands/plan.cc commands/status.cc
-  commands/sync.cc commands/verify.cc)
+  commands/discover.cc commands/doctor.cc commands/drop.cc commands/inspect.cc commands/plan.cc
+  commands/status.cc commands/sync.cc commands/verify.cc)
 target_compile_definitions(metasync_cli PRIVATE METASYNC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(metasync_cli
-  PUBLIC metasync_config
-  PRIVATE Boost::program_options indicators::indicators nlohmann_json::nlohmann_json spdlog::spdlog)
+  PUBLIC metasync_fleet
+  PRIVATE Boost::program_options indicators::indicators metasync_report spdlog::spdlog)
 
 add_executable(metasync main.cc)
 target_link_libraries(metasync PRIVATE metasync_cli)

@@ -125,7 +125,7 @@ std::vector<po::option> split_words(const std::vector<std::string>& words, const
     throw ConfigError(std::format("Put the command first: metasync {} ...", word));
   }
   if (previous.empty()) {
-    throw ConfigError(command.lake_only
+    throw ConfigError(!command.path_flag.empty()
                           ? std::format("{} takes one path.", command.name)
                           : std::format("{} takes the table as --base-path PATH.", command.name));
   }
@@ -162,20 +162,29 @@ void add_help(po::options_description& section, std::string_view flag, std::stri
   }
 }
 
+bool is_of_use(config::Group group, const Command& command) {
+  using enum config::Group;
+  if (group == schedule || group == service) {
+    return command.serves;
+  }
+  return command.path_flag.empty() || group == program ||
+         (command.path_flag == "root" && (group == discovery || group == table));
+}
+
 }  // namespace
 
 Arguments parse_arguments(const Command& command, const std::vector<std::string>& words) {
   const KnownFlags flags = flags_of(command);
   Arguments arguments;
-  arguments.sources.hive_site = !command.lake_only;
-  bool wants_path = command.lake_only;
+  arguments.sources.hive_site = command.path_flag.empty();
+  bool wants_path = !command.path_flag.empty();
   std::string previous;
   for (const po::option& option : split_words(words, command, flags)) {
     const bool is_word = option.position_key >= 0;
     if (is_word && !std::exchange(wants_path, false)) {
       stray_word(option.value.at(0), previous, command);
     }
-    const KnownFlag& known = flags.at(is_word ? "base-path" : option.string_key);
+    const KnownFlag& known = flags.at(is_word ? std::string(command.path_flag) : option.string_key);
     if (known.setting != nullptr) {
       arguments.sources.flags.push_back({.setting = known.setting, .value = option.value.at(0)});
     } else {
@@ -219,13 +228,13 @@ std::string command_help(const Command& command) {
         add_help(section, setting.flag, config::placeholder(setting), config::describe(setting));
       }
     }
-    if (!command.lake_only || group == config::Group::program) {
+    if (is_of_use(group, command)) {
       all.add(section);
     }
   }
   std::ostringstream help;
   help << std::format("Usage: metasync {}{} [OPTION]...\n\n{}\n{}\n\n", command.name,
-                      command.lake_only ? " PATH" : "", command.summary, command.details)
+                      command.path_flag.empty() ? "" : " PATH", command.summary, command.details)
        << all << "\nA switch also takes =false.\n";
   return help.str();
 }

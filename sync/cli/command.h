@@ -4,6 +4,8 @@
 #include <exception>
 #include <functional>
 #include <map>
+#include <mutex>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -12,6 +14,8 @@
 
 #include "metasync/config/config.h"
 #include "metasync/engine/sync.h"
+#include "metasync/fleet/fleet.h"
+#include "metasync/fleet/pool.h"
 #include "terminal.h"
 
 namespace metasync::cli {
@@ -19,6 +23,7 @@ namespace metasync::cli {
 enum class ExitCode : std::uint8_t { done, failed, usage, drift };
 
 /// What went wrong in a run. It logs each error once, and chooses the exit code.
+/// `fail` is safe to call from several threads.
 class Verdict {
  public:
   void fail(const std::string& error, bool misconfigured);
@@ -30,6 +35,7 @@ class Verdict {
   [[nodiscard]] ExitCode exit_code() const;
 
  private:
+  std::mutex mutex_;
   std::set<std::string> logged_;
   bool failed_ = false;
   bool misconfigured_ = false;
@@ -38,6 +44,7 @@ class Verdict {
 
 /// What a command is given.
 struct Context {
+  config::Sources sources;
   config::Config config;
   /// The command's own options that were given. A switch is here only if it is on.
   std::map<std::string, std::string, std::less<>> options;
@@ -58,8 +65,10 @@ struct Command {
   std::string_view summary;
   std::string_view details;
   std::span<const Option> options;
-  /// It reads no catalog, and takes the base path as a plain word.
-  bool lake_only = false;
+  /// If set, it reads no catalog, and takes the value of this flag as a plain word.
+  std::string_view path_flag;
+  /// Its help has the service's settings.
+  bool serves = false;
   /// It can work from a table's name alone.
   bool base_path_optional = false;
   /// It can work with no table at all.
@@ -73,7 +82,9 @@ extern const Command kPlanCommand;
 extern const Command kVerifyCommand;
 extern const Command kInspectCommand;
 extern const Command kStatusCommand;
+extern const Command kDiscoverCommand;
 extern const Command kDropCommand;
+extern const Command kServeCommand;
 extern const Command kDoctorCommand;
 
 [[nodiscard]] std::span<const Command* const> commands();
@@ -93,50 +104,46 @@ struct Row {
 /// The table's name or, if that is unknown, its base path.
 [[nodiscard]] std::string label(const catalog::TableName& name, const std::string& base_path);
 
-/// One connection for each catalog in the config. They are opened on first use, but a bad mode or
-/// URL throws ConfigError at once, before any table is touched.
-class Catalogs {
- public:
-  explicit Catalogs(const config::Config& config);
+/// The tables of this process's shard. Folders that could not be searched go into the verdict.
+[[nodiscard]] std::vector<fleet::Member> gather_tables(Context& context);
 
-  [[nodiscard]] catalog::MetaSyncOperations& of(const config::Job& job) const;
+/// Runs `work` for each enabled table, several at once, and calls `done` for every table in turn,
+/// with the error that stopped it or "".
+void run_tables(Context& context, std::span<const fleet::Member> tables,
+                const std::function<void(std::size_t, catalog::MetaSyncOperations&)>& work,
+                const std::function<void(std::size_t, const std::string&)>& done);
 
- private:
-  std::map<const catalog::Endpoint*, std::unique_ptr<catalog::MetaSyncOperations>> open_;
-};
-
-/// Calls `work(settings, catalog)` for each table in turn, and hands the rows that it returns to
-/// `show` unless the output is JSON. A table that is skipped, or that throws, gives one row.
+/// Calls `work(settings, catalog)` for each table, and hands the rows that it returns to `show` in
+/// order, unless the output is JSON. A table that is skipped, or that throws, gives one row.
 template <typename Result, typename Work, typename Show>
 std::vector<Row<Result>> for_each_table(Context& context, Work work, Show show) {
-  const Catalogs catalogs(context.config);
+  fleet::check_endpoints(context.config);
+  const std::vector<fleet::Member> tables = gather_tables(context);
+  std::vector<std::vector<Row<Result>>> results(tables.size());
   std::vector<Row<Result>> all;
-  for (const config::Job& job : context.config.jobs) {
-    std::vector<Row<Result>> rows{{.name = {job.table.database, job.table.table}}};
-    rows.front().skipped = !job.enabled;
-    try {
-      if (job.enabled) {
-        rows = work(job.table, catalogs.of(job));
-      }
-    } catch (const std::exception& error) {
-      context.verdict.fail(error);
-      rows.front().error = error.what();
+  const auto run = [&](std::size_t index, catalog::MetaSyncOperations& catalog) {
+    results[index] = work(tables[index].job.table, catalog);
+  };
+  run_tables(context, tables, run, [&](std::size_t index, const std::string& error) {
+    const fleet::Member& table = tables[index];
+    if (results[index].empty()) {
+      results[index].push_back({.name = table.name, .skipped = !table.job.enabled, .error = error});
     }
-    for (Row<Result>& row : rows) {
-      row.base_path = job.table.base_path;
+    for (Row<Result>& row : results[index]) {
+      row.base_path = table.job.table.base_path;
       if (!context.json) {
         show(row);
       }
       all.push_back(std::move(row));
     }
-  }
+  });
   return all;
 }
 
 using OutcomeRow = Row<engine::Outcome>;
 
 /// Logs the outcomes' warnings and errors, and makes rows of them.
-[[nodiscard]] std::vector<OutcomeRow> report(std::vector<engine::Outcome> outcomes,
-                                             Verdict& verdict);
+[[nodiscard]] std::vector<OutcomeRow> rows_of(std::vector<engine::Outcome> outcomes,
+                                              Verdict& verdict);
 
 }  // namespace metasync::cli

@@ -7,6 +7,7 @@
 
 #include "metasync/engine/sync.h"
 #include "metasync/errors.h"
+#include "metasync/fleet/fleet.h"
 #include "metasync/lake/snapshot.h"
 #include "metasync/text.h"
 
@@ -86,17 +87,26 @@ std::string_view to_string(Finding::Level level) {
 Findings diagnose(const config::Config& config) {
   Findings findings;
   std::map<const catalog::Endpoint*, std::unique_ptr<catalog::MetaSyncOperations>> catalogs;
-  for (const config::Job& job : config.jobs) {
-    if (!job.enabled) {
+  for (const std::vector<config::Job>* jobs : {&config.jobs, &config.roots}) {
+    for (const config::Job& job : *jobs) {
+      if (job.enabled && !catalogs.contains(job.endpoint.get())) {
+        catalogs[job.endpoint.get()] = check_catalog(*job.endpoint, findings);
+      }
+    }
+  }
+  const fleet::Fleet found = fleet::gather(config);
+  for (const fleet::Gap& gap : found.gaps) {
+    findings.push_back({"storage", failed, gap.error, gap.misconfigured});
+  }
+  for (const fleet::Member& member : found.members) {
+    const engine::TableSettings& table = member.job.table;
+    if (!member.job.enabled || !member.in_shard || table.base_path.empty()) {
       continue;
     }
-    const auto [catalog, is_new] = catalogs.try_emplace(job.endpoint.get());
-    if (is_new) {
-      catalog->second = check_catalog(*job.endpoint, findings);
-    }
-    const std::string& base_path = job.table.base_path;
-    if (!base_path.empty() && check_storage(base_path, findings) && catalog->second) {
-      check_entries(job.table, *catalog->second, findings);
+    const auto& catalog = catalogs.at(member.job.endpoint.get());
+    if (check_storage(table.base_path, findings) && catalog &&
+        passes("entry", findings, [&] { fleet::check_claim(member, *catalog); })) {
+      check_entries(table, *catalog, findings);
     }
   }
   return findings;

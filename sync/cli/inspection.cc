@@ -22,7 +22,8 @@ Inspection inspect_once(const Location& location) {
                         .partitions = snapshot.live_partitions(),
                         .last_commit = timeline.last_commit(),
                         .last_completion = timeline.last_completion(),
-                        .timeline = timeline.instants()};
+                        .timeline = timeline.instants(),
+                        .unfinished = snapshot.table().read_unfinished(timeline)};
   std::erase(inspection.partitions, "");
   for (const lake::Field& field : snapshot.schema()) {
     if (field.name.starts_with("_hoodie_")) {
@@ -31,12 +32,6 @@ Inspection inspect_once(const Location& location) {
     inspection.columns.push_back({.name = field.name,
                                   .type = engine::to_hive_type(field, true).text(),
                                   .comment = field.comment});
-  }
-  for (const lake::Instant& instant : timeline.instants()) {
-    if (instant.is_write() && !instant.is_completed()) {
-      inspection.unfinished.push_back(
-          {.instant = instant, .markers = snapshot.table().read_markers(instant.time)});
-    }
   }
   return inspection;
 }
@@ -110,7 +105,7 @@ std::string inspection_text(const Inspection& inspection, bool verbose) {
   std::string text = align(facts) + section("Columns", columns, true) +
                      section("Partitions", partitions, verbose) +
                      section("Timeline", timeline, verbose);
-  for (const UnfinishedWrite& write : inspection.unfinished) {
+  for (const lake::UnfinishedWrite& write : inspection.unfinished) {
     Rows markers;
     for (const lake::Marker& marker : write.markers) {
       markers.push_back({printable(marker.type), printable(marker.file)});

@@ -9,11 +9,6 @@
 
 namespace metasync::cli {
 
-struct UnfinishedWrite {
-  lake::Instant instant;
-  std::vector<lake::Marker> markers;
-};
-
 /// All that the lake says of a table.
 struct Inspection {
   std::string base_path;
@@ -23,7 +18,7 @@ struct Inspection {
   std::optional<std::string> last_commit;
   std::optional<std::string> last_completion;
   std::vector<lake::Instant> timeline;
-  std::vector<UnfinishedWrite> unfinished;
+  std::vector<lake::UnfinishedWrite> unfinished;
 };
 
 /// Throws Error.

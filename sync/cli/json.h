@@ -16,6 +16,7 @@ namespace metasync::cli {
 /// The same with each table's drift and changes.
 [[nodiscard]] std::string plan_json(std::span<const OutcomeRow> rows);
 [[nodiscard]] std::string status_json(std::span<const Row<engine::Lag>> rows);
+[[nodiscard]] std::string discover_json(std::span<const Row<bool>> rows);
 /// A row's result is whether an entry was dropped.
 [[nodiscard]] std::string drop_json(std::span<const Row<bool>> rows);
 [[nodiscard]] std::string inspection_json(const Inspection& inspection);
@@ -23,6 +24,11 @@ namespace metasync::cli {
 
 /// For a run that failed as a whole.
 [[nodiscard]] std::string error_json(std::string_view error);
+/// The end of a log line's object, from its message on.
+[[nodiscard]] std::string log_fields_json(std::string_view message,
+                                          const std::map<std::string, std::string>& fields);
+/// On one line, so that a caller can wait for it.
+[[nodiscard]] std::string listening_json(std::string_view url);
 [[nodiscard]] std::string version_json(std::string_view version);
 
 }  // namespace metasync::cli

@@ -3,11 +3,13 @@
 #include <array>
 #include <utility>
 
+#include <spdlog/mdc.h>
 #include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
+#include "json.h"
 #include "terminal.h"
 
 namespace metasync::cli {
@@ -32,15 +34,34 @@ class SafeMessage final : public spdlog::custom_flag_formatter {
   }
 };
 
+/// The rest of a line's JSON object: the message, and what its thread has put in the context.
+class JsonFields final : public spdlog::custom_flag_formatter {
+ public:
+  void format(const spdlog::details::log_msg& message, const std::tm& /*time*/,
+              spdlog::memory_buf_t& line) override {
+    line.append(log_fields_json({message.payload.data(), message.payload.size()},
+                                spdlog::mdc::get_context()));
+  }
+
+  [[nodiscard]] std::unique_ptr<custom_flag_formatter> clone() const override {
+    return std::make_unique<JsonFields>();
+  }
+};
+
 }  // namespace
 
-void start_log(LogLevel least) {
+void start_log(LogLevel least, bool as_json) {
   const auto colours =
       Palette::of(STDERR_FILENO).enabled ? spdlog::color_mode::always : spdlog::color_mode::never;
   auto logger = std::make_shared<spdlog::logger>(
       "metasync", std::make_shared<spdlog::sinks::stderr_color_sink_mt>(colours));
-  auto formatter = std::make_unique<spdlog::pattern_formatter>();
-  formatter->add_flag<SafeMessage>('*').set_pattern("%^%l%$: %*");
+  auto formatter = std::make_unique<spdlog::pattern_formatter>(spdlog::pattern_time_type::utc);
+  if (as_json) {
+    formatter->add_flag<JsonFields>('*').set_pattern(
+        R"({"time":"%Y-%m-%dT%T.%eZ","level":"%l",%*)");
+  } else {
+    formatter->add_flag<SafeMessage>('*').set_pattern("%^%l%$: %*");
+  }
   logger->set_formatter(std::move(formatter));
   logger->set_level(to_spdlog(least));
   spdlog::set_default_logger(std::move(logger));

@@ -9,7 +9,7 @@ namespace metasync::cli {
 using config::LogLevel;
 
 /// Sends the log to stderr, from `least` up.
-void start_log(LogLevel least);
+void start_log(LogLevel least, bool as_json);
 
 /// Writes one line, with passwords masked and control characters escaped.
 void log(LogLevel level, std::string_view message);

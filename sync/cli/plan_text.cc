@@ -5,7 +5,7 @@
 
 #include "metasync/catalog/partitions.h"
 #include "metasync/text.h"
-#include "plan_diff.h"
+#include "report/plan_diff.h"
 
 namespace metasync::cli {
 namespace {
@@ -50,7 +50,7 @@ class Diff {
     }
   }
 
-  void entry(const EntryDifference& difference) {
+  void entry(const report::EntryDifference& difference) {
     const std::string name = difference.name.empty() ? "" : difference.name + " = ";
     if (difference.before && difference.after) {
       line('~', difference.part,
@@ -123,7 +123,7 @@ std::string diff_lines(const engine::Plan& plan, const DiffStyle& style) {
   diff.partitions('~', plan.partitions.refresh, keys, " (stale columns or formats)");
   diff.partitions('-', plan.partitions.drop, keys, "");
   diff.partitions('!', plan.partitions.withheld, keys, " (gone; its drop is withheld)");
-  for (const EntryDifference& difference : entry_differences(plan)) {
+  for (const report::EntryDifference& difference : report::entry_differences(plan)) {
     diff.entry(difference);
   }
   return std::move(diff).text();

@@ -52,13 +52,20 @@ std::string help_on(const std::vector<std::string>& topics) {
 }
 
 void require_base_path(const Command& command, const config::Config& config) {
+  if (!config.roots.empty()) {
+    return;
+  }
+  if (command.path_flag == "root") {
+    throw ConfigError(std::format("{} needs the PATH of a folder to search.", command.name));
+  }
   const engine::TableSettings& table = config.jobs.front().table;
   if (!table.base_path.empty() || command.table_optional ||
       (command.base_path_optional && !table.table.empty())) {
     return;
   }
   throw ConfigError(std::format("{} needs a table. Give {}{}, or --config FILE with a base path.",
-                                command.name, command.lake_only ? "its PATH" : "--base-path PATH",
+                                command.name,
+                                command.path_flag.empty() ? "--base-path PATH" : "its PATH",
                                 command.base_path_optional ? ", --table NAME" : ""));
 }
 
@@ -84,8 +91,10 @@ void dispatch(std::vector<std::string> words, Context& context) {
     return;
   }
   context.options = std::move(arguments.options);
-  context.config = config::load(arguments.sources);
-  start_log(context.config.log_level);
+  context.sources = std::move(arguments.sources);
+  context.config = config::load(context.sources);
+  const config::Process& process = context.config.process;
+  start_log(process.log_level, process.json_log || (command.serves && context.json));
   for (const std::string& notice : context.config.notices) {
     log(LogLevel::info, notice);
   }
@@ -96,7 +105,7 @@ void dispatch(std::vector<std::string> words, Context& context) {
 }  // namespace
 
 int run(std::vector<std::string> words) {
-  start_log(LogLevel::info);
+  start_log(LogLevel::info, /*as_json=*/false);
   Context context{.json = asks_for_json(words), .palette = Palette::of(STDOUT_FILENO)};
   try {
     dispatch(std::move(words), context);

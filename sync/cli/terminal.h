@@ -6,17 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "metasync/safe_text.h"
+
 namespace metasync::cli {
-
-/// `text` with all that could break a line or drive a terminal written as an escape: control
-/// characters, line separators, direction overrides, and bytes that are not UTF-8.
-[[nodiscard]] std::string printable(std::string_view text);
-
-/// `text` with *** for each password in a URL, as in "user:password@host" or "?password=...".
-[[nodiscard]] std::string redact(std::string_view text);
-
-/// Whether a parameter of this name is likely to hold a secret.
-[[nodiscard]] bool names_secret(std::string_view name);
 
 /// The values are ANSI's codes.
 enum class Colour : std::uint8_t { bold = 1, dim = 2, red = 31, green = 32, yellow = 33 };

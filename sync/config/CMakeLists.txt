@@ -2,8 +2,8 @@ find_package(pugixml REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 metasync_library(metasync_config
-  file.cc hive_site.cc layer.cc load.cc reference.cc settings.cc suggest.cc value.cc
-  yaml_config.cc yaml_tree.cc)
+  cron.cc file.cc hive_site.cc layer.cc load.cc process_settings.cc reference.cc settings.cc
+  suggest.cc tables_yaml.cc value.cc yaml_config.cc yaml_tree.cc)
 target_include_directories(metasync_config
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/sync/include>")
 target_link_libraries(metasync_config

@@ -32,6 +32,7 @@ class FileReader {
 struct ConfigFile {
   Layer shared;
   std::optional<std::vector<Layer>> tables;  // Nullopt if it has no `tables:`.
+  std::vector<Layer> roots;
 };
 
 /// Reads YAML or Java properties, by the file's extension or else by its look.

@@ -5,6 +5,7 @@
 #include <format>
 #include <map>
 #include <set>
+#include <utility>
 
 #include <pwd.h>
 #include <unistd.h>
@@ -106,9 +107,32 @@ class Loader {
 
   Config load() && {
     const Layer none;
-    config_.log_level = resolve(none).log_level;
-    for (const Layer* table : file_.tables ? choose(*file_.tables) : std::vector{&none}) {
-      add_job(*table);
+    const Draft shared = resolve(none);
+    config_.process = shared.process;
+    const std::span<const Layer> tables = file_.tables ? *file_.tables : std::span<const Layer>();
+    const std::size_t count = tables.size() + file_.roots.size();
+    if (count > kMaxTables || (count == 0 && file_.tables && shared.discovery.root.empty())) {
+      throw ConfigError(std::format("{}: `tables:` lists {} tables. It takes from 1 to {}.", path_,
+                                    count, kMaxTables));
+    }
+    for (const Layer& table : tables) {
+      config_.jobs.push_back(job_of(table));
+      config_.jobs.back().discovery = {};
+    }
+    for (const Layer& root : file_.roots) {
+      config_.roots.push_back(job_of(root));
+    }
+    if (!file_.roots.empty() && !shared.discovery.root.empty()) {
+      throw ConfigError(
+          std::format("{} lists its roots under `discover:`. Add the other root there.", path_));
+    }
+    if (!shared.discovery.root.empty()) {
+      config_.roots.push_back(job_of(none));
+    }
+    if (config_.jobs.empty() && config_.roots.empty()) {
+      config_.jobs.push_back(job_of(none));
+    } else {
+      pick(tables);
     }
     return std::move(config_);
   }
@@ -120,33 +144,36 @@ class Loader {
 
   /// Among several tables, a base path from outside the file picks one: given to all, it would
   /// register one table under every name.
-  [[nodiscard]] std::vector<const Layer*> choose(const std::vector<Layer>& tables) const {
-    if (tables.empty() || tables.size() > kMaxTables) {
-      throw ConfigError(std::format("{}: `tables:` lists {} tables. It takes from 1 to {}.", path_,
-                                    tables.size(), kMaxTables));
-    }
+  void pick(std::span<const Layer> tables) {
     const std::array outside{&flags_, &hoodie_conf_, &variables_};
     const Setting& base_path = *find_name("base_path");
-    const Value* wanted = tables.size() > 1 ? find_value(base_path, outside) : nullptr;
-    std::vector<const Layer*> chosen;
-    for (const Layer& table : tables) {
-      if (wanted == nullptr ||
-          Location(wanted->trimmed())
-              .same_as(Location(find_value(base_path, std::array{&table})->trimmed()))) {
-        chosen.push_back(&table);
+    const Value* wanted = find_value(base_path, outside);
+    if (wanted != nullptr && (tables.size() > 1 || !config_.roots.empty())) {
+      const Location location(wanted->trimmed());
+      std::vector<Job> chosen;
+      for (std::size_t at = 0; at < tables.size(); ++at) {
+        const Layer* table = &tables[at];
+        if (location.same_as(Location(find_value(base_path, std::array{table})->trimmed()))) {
+          chosen.push_back(config_.jobs[at]);
+        }
       }
-    }
-    if (wanted != nullptr && chosen.empty()) {
-      throw ConfigError(
-          std::format("{}: none of the tables in {} has this base path.", wanted->origin, path_));
+      for (const Job& root : std::exchange(config_.roots, {})) {
+        if (chosen.empty() && Location(root.discovery.root).path_to(location)) {
+          chosen.push_back(root);
+        }
+      }
+      if (chosen.empty()) {
+        throw ConfigError(std::format("{}: none of the tables in {} has this base path.",
+                                      wanted->origin, path_.empty() ? "the root" : path_));
+      }
+      config_.jobs = std::move(chosen);
     }
     if (const Value* name = find_value(*find_name("table"), outside);
-        name != nullptr && chosen.size() > 1) {
+        name != nullptr && config_.jobs.size() > 1 && !name->text.contains('{')) {
       throw ConfigError(
           std::format("{} would give one name to {} tables of {}. Pick one with --base-path.",
-                      name->origin, chosen.size(), path_));
+                      name->origin, config_.jobs.size(), path_));
     }
-    return chosen;
   }
 
   void notice(const std::string& message) {
@@ -211,7 +238,7 @@ class Loader {
     return shared;
   }
 
-  void add_job(const Layer& table) {
+  Job job_of(const Layer& table) {
     Draft draft = resolve(table);
     const auto two_calls = std::chrono::ceil<std::chrono::seconds>(2 * draft.endpoint.call_timeout);
     draft.table.lease = draft.lease.value_or(two_calls + kLeaseMargin);
@@ -223,13 +250,15 @@ class Loader {
     }
     draft.table.owner = user_;
     for (const Layer* layer : layers(table)) {
-      if (layer == &table || config_.jobs.empty()) {
+      if (layer == &table || (config_.jobs.empty() && config_.roots.empty())) {
         std::ranges::for_each(layer->notices(), [&](const std::string& text) { notice(text); });
       }
     }
-    config_.jobs.push_back({.table = std::move(draft.table),
-                            .endpoint = share(table, std::move(draft.endpoint)),
-                            .enabled = draft.enabled});
+    return {.table = std::move(draft.table),
+            .endpoint = share(table, std::move(draft.endpoint)),
+            .enabled = draft.enabled,
+            .discovery = std::move(draft.discovery),
+            .schedule = draft.schedule};
   }
 
   Layer flags_;

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view kPreamble = R"(# Settings
 
-<!-- Made by `metasync help settings` from sync/config/settings.cc. -->
+<!-- Made by `metasync help settings` from the tables in sync/config/. -->
 
 Each setting has a name for YAML, a key for properties files, `hoodie:` maps and `--hoodie-conf`,
 an environment variable, and mostly a flag. Keys after "else" count only when the setting is not
@@ -41,8 +41,16 @@ std::string keys(const Setting& setting) {
 }  // namespace
 
 std::string_view title(Group group) {
-  constexpr std::array<std::string_view, kGroups.size()> kTitles{
-      "Table", "Partitions", "Catalog entry", "What a run may do", "Catalog connection", "Logging"};
+  constexpr std::array<std::string_view, kGroups.size()> kTitles{"Table",
+                                                                 "Partitions",
+                                                                 "Catalog entry",
+                                                                 "What a run may do",
+                                                                 "Catalog connection",
+                                                                 "Finding tables",
+                                                                 "The service's schedule",
+                                                                 "Many tables",
+                                                                 "The service",
+                                                                 "Logging"};
   return kTitles.at(std::to_underlying(group));
 }
 

@@ -1,11 +1,12 @@
-// The one table of settings. They are applied in this order.
+// The settings of one table's sync. They are applied in this order.
 
 #include "metasync/config/settings.h"
 
 #include <algorithm>
 #include <limits>
+#include <vector>
 
-#include "metasync/text.h"
+#include "process_settings.h"
 #include "value.h"
 
 namespace metasync::config {
@@ -31,13 +32,6 @@ void apply_timeout(Draft& draft, const Value& value) {
 void apply_retries(Draft& draft, const Value& value) {
   const auto count = static_cast<int>(value.number(0, kJavaInt));
   draft.endpoint.retries = value.from_alias ? std::max(count - 1, 0) : count;
-}
-
-void apply_log_level(Draft& draft, const Value& value) {
-  draft.log_level =
-      text::equal_ignoring_case(value.trimmed(), "warn")
-          ? LogLevel::warning
-          : static_cast<LogLevel>(value.choice({"debug", "info", "warning", "error"}));
 }
 
 constexpr auto kSettings = std::to_array<Setting>({
@@ -497,15 +491,6 @@ constexpr auto kSettings = std::to_array<Setting>({
      .key = "hoodie.datasource.hive_sync.use_spark_catalog",
      .support = Support::ignored,
      .help = "There is no Spark session; the catalog is reached directly."},
-    {.group = Group::program,
-     .name = "log_level",
-     .flag = "log-level",
-     .key = "metasync.log_level",
-     .kind = Kind::text,
-     .placeholder = "LEVEL",
-     .fallback = "info",
-     .help = "The least that is logged: debug, info, warning or error.",
-     .apply = apply_log_level},
 });
 
 static_assert(std::ranges::all_of(kSettings, [](const Setting& setting) {
@@ -514,6 +499,13 @@ static_assert(std::ranges::all_of(kSettings, [](const Setting& setting) {
 
 }  // namespace
 
-std::span<const Setting> settings() { return kSettings; }
+std::span<const Setting> settings() {
+  static const std::vector<Setting> all = [] {
+    std::vector<Setting> joined(kSettings.begin(), kSettings.end());
+    joined.append_range(process_settings());
+    return joined;
+  }();
+  return all;
+}
 
 }  // namespace metasync::config

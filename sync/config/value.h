@@ -44,7 +44,9 @@ struct Draft {
   catalog::Endpoint endpoint;
   std::optional<std::chrono::seconds> lease;
   bool enabled = true;
-  LogLevel log_level = LogLevel::info;
+  Discovery discovery;
+  Schedule schedule;
+  Process process;
 };
 
 }  // namespace metasync::config

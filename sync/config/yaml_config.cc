@@ -57,20 +57,21 @@ class SectionReader {
                find_key(key) || key.starts_with("hoodie.") || key.starts_with("metasync.")) {
       read_key(entry.key, entry, merged);
     } else {
-      std::vector<std::string> known{"catalog", "defaults", "tables", "hoodie",
-                                     "mode",    "uris",     "url"};
+      std::vector<std::string> known{"catalog", "defaults", "tables", "discover", "serve",
+                                     "hoodie",  "mode",     "uris",   "url"};
       for (const Setting& each : settings()) {
         known.emplace_back(each.name);
       }
-      const bool misplaced = key == "catalog" || key == "defaults" || key == "tables";
+      const bool misplaced = key == "catalog" || key == "defaults" || key == "tables" ||
+                             key == "discover" || key == "serve";
       fail(entry, misplaced ? std::format("{} belongs at the top level, with no indentation.", key)
                             : std::format("there is no setting {}.{}", quote_key(entry.key),
                                           did_you_mean(entry.key, known)));
     }
   }
 
-  void read_base_path(const Child& entry) {
-    assign({.setting = find_name("base_path")}, "base_path", entry, false);
+  void read_as(std::string_view name, const Child& entry) {
+    assign({.setting = find_name(name)}, name, entry, false);
   }
 
  private:
@@ -147,19 +148,40 @@ class SectionReader {
   std::set<Slot> own_;  // Those that were written out here, not merged in.
 };
 
-Layer read_table(const Child& entry, const std::string& path) {
+/// An item of `tables:` or `discover:`, whose folder is the setting `needs`.
+Layer read_item(const Child& entry, std::string_view needs, const std::string& path) {
   Layer layer;
   SectionReader reader(path, layer);
   if (entry.node->type == Type::scalar) {
-    reader.read_base_path(entry);
+    reader.read_as(needs, entry);
   } else {
     reader.read_section(entry);
   }
-  if (layer.find({.setting = find_name("base_path")}) == nullptr &&
-      layer.find({.setting = find_name("base_path"), .rank = 1}) == nullptr) {
-    reader.fail(entry, "this table has no base_path.");
+  for (const Setting& setting : settings()) {
+    const bool is_given = layer.find({.setting = &setting}) != nullptr ||
+                          layer.find({.setting = &setting, .rank = 1}) != nullptr;
+    if (setting.name == needs && !is_given) {
+      reader.fail(entry,
+                  std::format("this {} has no {}.", needs == "root" ? "entry" : "table", needs));
+    }
+    if (setting.group >= Group::process && layer.find({.setting = &setting}) != nullptr) {
+      reader.fail(entry,
+                  std::format("{} is for all tables. Move it to the top level.", setting.name));
+    }
+    if (is_given && setting.name == (needs == "root" ? "base_path" : "root")) {
+      reader.fail(entry, "a base_path goes under `tables:`, and a root under `discover:`.");
+    }
   }
   return layer;
+}
+
+void read_items(const Child& list, std::string_view needs, const std::string& path,
+                std::vector<Layer>& items) {
+  for (const Child& item : list.node->children) {
+    if (!item.node->is_null()) {
+      items.push_back(read_item(item, needs, path));
+    }
+  }
 }
 
 }  // namespace
@@ -175,20 +197,17 @@ ConfigFile parse_yaml_config(const std::string& text, const std::string& path) {
   }
   for (const Child& entry : root->children) {
     const std::string name = fold_name(entry.key);
-    if (name == "catalog" || name == "defaults") {
+    if (name == "catalog" || name == "defaults" || name == "serve") {
       reader.read_section(entry);
     } else if (name == "tables") {
       if (entry.node->type != Type::list && !entry.node->is_null()) {
         reader.fail(entry, "tables takes a list. Start each table with `- base_path:`.");
       }
-      std::vector<Layer>& tables = file.tables ? *file.tables : file.tables.emplace();
-      for (const Child& table : entry.node->children) {
-        if (!table.node->is_null()) {
-          tables.push_back(read_table(table, path));
-        }
-      }
+      read_items(entry, "base_path", path, file.tables ? *file.tables : file.tables.emplace());
+    } else if (name == "discover" && (entry.node->type == Type::list || entry.node->is_null())) {
+      read_items(entry, "root", path, file.roots);
     } else if (name == "discover") {
-      reader.fail(entry, "discover is not supported. List each table under `tables:`.");
+      file.roots.push_back(read_item(entry, "root", path));
     } else if (!text::lower(entry.key).starts_with("x-")) {  // These hold anchors, as in Compose.
       reader.read_entry(entry, false);
     }

@@ -1,4 +1,4 @@
-find_package(Boost REQUIRED)
+find_package(Boost REQUIRED CONFIG)
 find_package(nlohmann_json REQUIRED)
 
 add_library(metasync_engine STATIC

@@ -88,12 +88,10 @@ class Run {
   std::vector<Outcome> outcomes() && {
     try {
       attempt_until_done();
-    } catch (const ConfigError& error) {
-      fail_the_rest(error.what(), /*misconfigured=*/true);
     } catch (const Error& error) {
-      fail_the_rest(error.what(), /*misconfigured=*/false);
+      fail_the_rest(error);
     } catch (const std::bad_alloc&) {
-      fail_the_rest(std::format("Out of memory on {:?}. Allow more.", settings_.base_path), false);
+      fail_the_rest(Error(std::format("Out of memory on {:?}. Allow more.", settings_.base_path)));
     }
     std::vector<Outcome> result;
     for (Job& job : jobs_) {
@@ -172,6 +170,7 @@ class Run {
           observed.spent_tokens.push_back(id);
         }
       }
+      job->outcome.has_rival = observed.spent_tokens.size() < observed.state.tokens.size();
       if (job->was_tried) {
         observed.full_because = "the first attempt was interrupted";
       }
@@ -216,14 +215,16 @@ class Run {
     }
   }
 
-  void fail_the_rest(const std::string& message, bool misconfigured) {
+  void fail_the_rest(const Error& error) {
     if (jobs_.empty()) {
       jobs_.push_back({.outcome = {.plan = {.name = base_name(settings_, {})}}});
     }
     for (Job& job : jobs_) {
       if (!job.is_done) {
-        abandon(job, message);
-        job.outcome.misconfigured = misconfigured;
+        abandon(job, error.what());
+        job.outcome.misconfigured = dynamic_cast<const ConfigError*>(&error) != nullptr;
+        job.outcome.unanswered = dynamic_cast<const CatalogUnavailable*>(&error) != nullptr ||
+                                 dynamic_cast<const OutcomeUnknown*>(&error) != nullptr;
         job.outcome.drift = false;  // It could not be told.
       }
     }

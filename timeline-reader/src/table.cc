@@ -61,6 +61,16 @@ Timeline Table::read_timeline() const {
           describe(config_.timeline_folder)};
 }
 
+std::vector<UnfinishedWrite> Table::read_unfinished(const Timeline& timeline) const {
+  std::vector<UnfinishedWrite> writes;
+  for (const Instant& instant : timeline.instants()) {
+    if (instant.is_write() && !instant.is_completed()) {
+      writes.push_back({.instant = instant, .markers = read_markers(instant.time)});
+    }
+  }
+  return writes;
+}
+
 Schema Table::get_storage_schema(bool with_meta_fields) const {
   Schema schema = with_meta_fields ? meta_fields() : Schema();
   Snapshot snapshot(*this);

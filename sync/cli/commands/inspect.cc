@@ -7,7 +7,7 @@ namespace metasync::cli {
 namespace {
 
 void run(Context& context) {
-  if (context.config.jobs.size() > 1) {
+  if (context.config.jobs.size() != 1 || !context.config.roots.empty()) {
     throw ConfigError("inspect takes one table, and the config lists several. Give its PATH.");
   }
   const Inspection inspection = inspect(context.config.jobs.front().table.base_path);
@@ -22,7 +22,7 @@ const Command kInspectCommand{
     .summary = "Show a table's schema, partitions, timeline and unfinished writes.",
     .details = "It reads the lake alone, and needs no catalog.",
     .options = {&kVerboseOption, 1},
-    .lake_only = true,
+    .path_flag = "base-path",
     .run = run};
 
 }  // namespace metasync::cli

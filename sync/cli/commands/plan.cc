@@ -33,36 +33,38 @@ bool choose_format(Context& context) {
 
 /// Runs the sync itself, on a catalog that only writes the statements down. A table that fails
 /// adds none of them.
-std::vector<OutcomeRow> print_script(const engine::TableSettings& settings,
-                                     catalog::MetaSyncOperations& catalog, Verdict& verdict) {
+std::vector<Row<std::string>> write_script(const engine::TableSettings& settings,
+                                           catalog::MetaSyncOperations& catalog, Verdict& verdict) {
   std::vector<OutcomeRow> rows;
   const std::string script = catalog::hiveql_script(catalog, [&](auto& recorder) {
-    rows = report(engine::sync_table(settings, recorder), verdict);
+    rows = rows_of(engine::sync_table(settings, recorder), verdict);
   });
-  if (std::ranges::all_of(rows, &std::string::empty, &OutcomeRow::error)) {
-    for (const OutcomeRow& row : rows) {
-      print(std::format("-- {}: {}\n", label(row.name, ""), engine::to_string(row.result.status)));
-    }
-    print(script);
+  if (!std::ranges::all_of(rows, &std::string::empty, &OutcomeRow::error)) {
+    return {};
   }
-  return rows;
+  std::string heading;
+  for (const OutcomeRow& row : rows) {
+    heading +=
+        std::format("-- {}: {}\n", label(row.name, ""), engine::to_string(row.result.status));
+  }
+  return {{.result = heading + script}};
 }
 
 void run(Context& context) {
   if (choose_format(context)) {
-    for_each_table<engine::Outcome>(
+    for_each_table<std::string>(
         context,
         [&](const engine::TableSettings& settings, catalog::MetaSyncOperations& catalog) {
-          return print_script(settings, catalog, context.verdict);
+          return write_script(settings, catalog, context.verdict);
         },
-        [](const OutcomeRow&) {});
+        [](const Row<std::string>& row) { print(row.result); });
     return;
   }
   const DiffStyle style{.palette = context.palette, .verbose = context.options.contains("verbose")};
   const auto rows = for_each_table<engine::Outcome>(
       context,
       [&](const engine::TableSettings& settings, catalog::MetaSyncOperations& catalog) {
-        return report(engine::plan_table(settings, catalog), context.verdict);
+        return rows_of(engine::plan_table(settings, catalog), context.verdict);
       },
       [&](const OutcomeRow& row) { print(plan_text(row, style)); });
   if (context.json) {

@@ -14,10 +14,16 @@ std::vector<engine::Outcome> sync_with_progress(const engine::TableSettings& set
 }
 
 void run(Context& context) {
+  // Bars of tables that run side by side would draw over one another.
+  const config::Config& config = context.config;
+  const bool is_alone =
+      config.process.parallel == 1 || (config.roots.empty() && config.jobs.size() == 1);
   const auto rows = for_each_table<engine::Outcome>(
       context,
       [&](const engine::TableSettings& settings, catalog::MetaSyncOperations& catalog) {
-        return report(sync_with_progress(settings, catalog), context.verdict);
+        return rows_of(is_alone ? sync_with_progress(settings, catalog)
+                                : engine::sync_table(settings, catalog),
+                       context.verdict);
       },
       [&](const OutcomeRow& row) { print(sync_text(row, context.palette)); });
   if (context.json) {

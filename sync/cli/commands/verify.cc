@@ -14,7 +14,7 @@ void run(Context& context) {
       [&](engine::TableSettings settings, catalog::MetaSyncOperations& catalog) {
         settings.policy.full = true;
         settings.policy.force_recreate = false;  // Being asked to recreate an entry is no drift.
-        return report(engine::plan_table(settings, catalog), context.verdict);
+        return rows_of(engine::plan_table(settings, catalog), context.verdict);
       },
       [&](const OutcomeRow& row) { print(verify_text(row, style)); });
   if (std::ranges::any_of(rows, [](const OutcomeRow& row) { return row.result.drift; })) {

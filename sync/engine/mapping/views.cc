@@ -77,6 +77,15 @@ std::vector<View> views_of(const TableSettings& settings, const lake::TableConfi
   return views;
 }
 
+std::vector<catalog::TableName> entry_names(const TableSettings& settings,
+                                            const lake::TableConfig& config) {
+  std::vector<catalog::TableName> names;
+  for (View& view : views_of(settings, config)) {
+    names.push_back(std::move(view.name));
+  }
+  return names;
+}
+
 std::vector<catalog::TableName> possible_names(const catalog::TableName& base) {
   return {with_suffix(base, "_ro"), with_suffix(base, "_rt"), base};
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "metasync/catalog/model.h"
-#include "metasync/engine/settings.h"
+#include "metasync/engine/names.h"
 #include "metasync/lake/table_config.h"
 #include "metasync/location.h"
 
@@ -18,10 +18,6 @@ struct View {
   bool read_optimized = false;  // Of a merge-on-read table.
   std::vector<std::string> warnings;
 };
-
-/// The name that the views' names are made from.
-[[nodiscard]] catalog::TableName base_name(const TableSettings& settings,
-                                           const lake::TableConfig& config);
 
 /// In the order that they are synced. Throws ConfigError for an unknown base file format.
 [[nodiscard]] std::vector<View> views_of(const TableSettings& settings,

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "metasync/catalog/connect.h"
+#include "metasync/config/service.h"
 #include "metasync/config/settings.h"
 #include "metasync/engine/settings.h"
 
@@ -40,14 +41,27 @@ struct Job {
   /// Never null. Jobs with the same catalog settings share one object.
   std::shared_ptr<const catalog::Endpoint> endpoint;
   bool enabled = true;
+  Discovery discovery;  // Its root is empty for a table that is listed.
+  Schedule schedule;
 };
 
 enum class LogLevel : std::uint8_t { debug, info, warning, error };
 
-struct Config {
-  /// One for each entry of the file's `tables:`, else exactly one, whose base path may be empty.
-  std::vector<Job> jobs;
+/// What holds for the whole process.
+struct Process {
   LogLevel log_level = LogLevel::info;
+  bool json_log = false;
+  std::size_t parallel = 4;
+  Shard shard;
+  ServiceSettings service;
+};
+
+struct Config {
+  /// The listed tables. With no `tables:` and no root there is one, whose base path may be empty.
+  std::vector<Job> jobs;
+  /// For each root, the settings of the tables under it.
+  std::vector<Job> roots;
+  Process process;
   /// What was given and has no effect, or is unwise. Each is listed once.
   std::vector<std::string> notices;
 };
@@ -55,5 +69,8 @@ struct Config {
 /// Throws ConfigError, naming the flag, the variable, or the file and line. No message or notice
 /// holds a password.
 [[nodiscard]] Config load(const Sources& sources);
+
+/// A config file that lists these tables by base path and name, and their metastore if it is known.
+[[nodiscard]] std::string tables_yaml(std::span<const Job> jobs);
 
 }  // namespace metasync::config

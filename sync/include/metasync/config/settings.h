@@ -11,9 +11,22 @@ namespace metasync::config {
 struct Draft;
 struct Value;
 
-enum class Group : std::uint8_t { table, partitions, entry, policy, catalog, program };
-inline constexpr std::array kGroups{Group::table,  Group::partitions, Group::entry,
-                                    Group::policy, Group::catalog,    Group::program};
+/// From `process` on, a setting is not one table's.
+enum class Group : std::uint8_t {
+  table,
+  partitions,
+  entry,
+  policy,
+  catalog,
+  discovery,
+  schedule,
+  process,
+  service,
+  program
+};
+inline constexpr std::array kGroups{
+    Group::table,     Group::partitions, Group::entry,   Group::policy,  Group::catalog,
+    Group::discovery, Group::schedule,   Group::process, Group::service, Group::program};
 
 enum class Kind : std::uint8_t { boolean, text, secret, number, duration, list, properties };
 

@@ -50,6 +50,9 @@ struct Outcome {
   bool drift = false;
   std::string error;           // Set if it failed.
   bool misconfigured = false;  // The error was a ConfigError.
+  bool unanswered = false;     // The error was a catalog that did not answer.
+  /// Another run's token stands. If that run dies, only a later sync can undo what it wrote.
+  bool has_rival = false;
 };
 
 /// Brings every catalog table of one Hudi table up to date. A failure is reported in the outcomes,

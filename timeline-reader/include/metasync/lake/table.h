@@ -21,6 +21,11 @@ struct Marker {
   auto operator<=>(const Marker&) const = default;
 };
 
+struct UnfinishedWrite {
+  Instant instant;
+  std::vector<Marker> markers;
+};
+
 /// A Hudi table: where it is and how it is set up. A Snapshot tells what it holds.
 /// Every failure is a LakeError. Safe to share between threads.
 class Table {
@@ -40,6 +45,8 @@ class Table {
   [[nodiscard]] Timeline read_timeline() const;
   /// The markers of the write requested at `time`, sorted.
   [[nodiscard]] std::vector<Marker> read_markers(std::string_view time) const;
+  /// The timeline's writes that are not complete, with their markers.
+  [[nodiscard]] std::vector<UnfinishedWrite> read_unfinished(const Timeline& timeline) const;
 
   /// Hudi's getStorageSchema: the current columns, after the meta fields if asked.
   [[nodiscard]] Schema get_storage_schema(bool with_meta_fields) const;

@@ -6,7 +6,7 @@
 
 #include "metasync/engine/plan.h"
 
-namespace metasync::cli {
+namespace metasync::report {
 
 /// A change to an entry that is not to its columns or partitions.
 struct EntryDifference {
@@ -22,4 +22,4 @@ struct EntryDifference {
 /// schema is one summary, and secrets are masked.
 [[nodiscard]] std::vector<EntryDifference> entry_differences(const engine::Plan& plan);
 
-}  // namespace metasync::cli
+}  // namespace metasync::report

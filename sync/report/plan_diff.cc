@@ -1,11 +1,11 @@
-#include "plan_diff.h"
+#include "report/plan_diff.h"
 
 #include <set>
 
+#include "metasync/safe_text.h"
 #include "metasync/text.h"
-#include "terminal.h"
 
-namespace metasync::cli {
+namespace metasync::report {
 namespace {
 
 using catalog::Properties;
@@ -103,4 +103,4 @@ std::vector<EntryDifference> entry_differences(const engine::Plan& plan) {
   return differences;
 }
 
-}  // namespace metasync::cli
+}  // namespace metasync::report

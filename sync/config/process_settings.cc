@@ -1,0 +1,291 @@
+#include "process_settings.h"
+
+#include <format>
+
+#include "metasync/errors.h"
+#include "metasync/text.h"
+#include "value.h"
+
+namespace metasync::config {
+namespace {
+
+void apply_cron(Draft& draft, const Value& value) {
+  draft.schedule.cron = Cron::parse(value.text);
+  if (!draft.schedule.cron) {
+    value.reject(R"(a schedule of five fields that names a real day, such as "*/5 * * * *")");
+  }
+}
+
+void apply_shard(Draft& draft, const Value& value) {
+  const std::vector<std::string_view> parts = text::split(value.text, '/');
+  const std::int64_t index = text::to_integer(text::trim(parts.front())).value_or(-1);
+  const std::int64_t count = text::to_integer(text::trim(parts.back())).value_or(0);
+  if (parts.size() != 2 || index < 0 || index >= count) {
+    value.reject("a share I/N with I from 0 to N - 1, such as 0/4");
+  }
+  draft.process.shard = {static_cast<std::size_t>(index), static_cast<std::size_t>(count)};
+}
+
+void apply_listen(Draft& draft, const Value& value) {
+  const std::string address = value.trimmed();
+  const std::size_t colon = address.rfind(':');
+  const std::int64_t port = text::to_integer(address.substr(colon + 1)).value_or(-1);
+  std::string host = colon == std::string::npos ? "" : text::lower(address.substr(0, colon));
+  const bool in_brackets = host.starts_with('[') && host.ends_with(']');
+  if (port < 0 || port > 65535 || host.contains('/') || (host.contains(':') && !in_brackets)) {
+    throw ConfigError(
+        std::format("{} takes HOST:PORT, such as 127.0.0.1:8080 or [::1]:8080.", value.origin));
+  }
+  host = in_brackets ? host.substr(1, host.size() - 2) : host;
+  draft.process.service.http.listen = {host.empty() ? Listen().host : host, static_cast<int>(port)};
+}
+
+void apply_log_level(Draft& draft, const Value& value) {
+  draft.process.log_level =
+      text::equal_ignoring_case(value.trimmed(), "warn")
+          ? LogLevel::warning
+          : static_cast<LogLevel>(value.choice({"debug", "info", "warning", "error"}));
+}
+
+constexpr auto kSettings = std::to_array<Setting>({
+    {.group = Group::discovery,
+     .name = "root",
+     .flag = "root",
+     .key = "metasync.root",
+     .kind = Kind::text,
+     .placeholder = "PATH",
+     .help = "A folder to find tables under. Their database and table names may be templates, such "
+             "as {parent}.",
+     .apply = [](Draft& d, const Value& v) { d.discovery.root = v.trimmed(); }},
+    {.group = Group::discovery,
+     .name = "include",
+     .flag = "include",
+     .key = "metasync.include",
+     .kind = Kind::list,
+     .placeholder = "PATTERNS",
+     .fallback = "all",
+     .help = "Take only the tables whose path below the root matches one of these.",
+     .apply = [](Draft& d, const Value& v) { d.discovery.include = v.list(); }},
+    {.group = Group::discovery,
+     .name = "exclude",
+     .flag = "exclude",
+     .key = "metasync.exclude",
+     .kind = Kind::list,
+     .placeholder = "PATTERNS",
+     .help = "Leave out the folders whose path below the root matches one of these.",
+     .apply = [](Draft& d, const Value& v) { d.discovery.exclude = v.list(); }},
+    {.group = Group::discovery,
+     .name = "max_depth",
+     .flag = "max-depth",
+     .key = "metasync.max_depth",
+     .kind = Kind::number,
+     .fallback = "6",
+     .help = "How many folders below the root a table may be.",
+     .apply = [](Draft& d, const Value& v) { d.discovery.max_depth = v.number(0, 32); }},
+    {.group = Group::schedule,
+     .name = "interval",
+     .flag = "interval",
+     .key = "metasync.interval",
+     .kind = Kind::duration,
+     .fallback = "30s",
+     .help = "The time between two looks at a table's timeline.",
+     .apply = [](Draft& d, const Value& v) { d.schedule.interval = v.timeout(); }},
+    {.group = Group::schedule,
+     .name = "cron",
+     .flag = "cron",
+     .key = "metasync.cron",
+     .kind = Kind::text,
+     .placeholder = "SCHEDULE",
+     .help = "A crontab schedule in local time, in place of the interval.",
+     .apply = apply_cron},
+    {.group = Group::schedule,
+     .name = "jitter",
+     .flag = "jitter",
+     .key = "metasync.jitter",
+     .kind = Kind::duration,
+     .fallback = "a tenth of the interval",
+     .help = "The most by which a scheduled look is put off at random.",
+     .apply = [](Draft& d, const Value& v) { d.schedule.jitter = v.duration(); }},
+    {.group = Group::schedule,
+     .name = "verify_interval",
+     .flag = "verify-interval",
+     .key = "metasync.verify_interval",
+     .kind = Kind::duration,
+     .fallback = "24h",
+     .help = "The time between two full comparisons of a table. 0 is never.",
+     .apply = [](Draft& d, const Value& v) { d.schedule.verify_interval = v.duration(); }},
+    {.group = Group::schedule,
+     .name = "repair",
+     .flag = "repair",
+     .key = "metasync.repair",
+     .help = "Repair the drift that a full comparison finds.",
+     .apply = [](Draft& d, const Value& v) { d.schedule.repair = v.boolean(); }},
+    {.group = Group::schedule,
+     .name = "watch",
+     .flag = "watch",
+     .key = "metasync.watch",
+     .fallback = "true",
+     .help = "Watch local timelines with inotify.",
+     .apply = [](Draft& d, const Value& v) { d.schedule.watch = v.boolean(); }},
+    {.group = Group::process,
+     .name = "parallel",
+     .flag = "parallel",
+     .key = "metasync.parallel",
+     .kind = Kind::number,
+     .fallback = "4",
+     .help = "The most tables worked on at once, and the most catalog connections.",
+     .apply = [](Draft& d, const Value& v) { d.process.parallel = v.number(1, 256); }},
+    {.group = Group::process,
+     .name = "shard",
+     .flag = "shard",
+     .key = "metasync.shard",
+     .kind = Kind::text,
+     .placeholder = "I/N",
+     .help = "Take only share I of N of the tables. I counts from 0.",
+     .apply = apply_shard},
+    {.group = Group::service,
+     .name = "listen",
+     .flag = "listen",
+     .key = "metasync.listen",
+     .kind = Kind::text,
+     .placeholder = "HOST:PORT",
+     .fallback = "127.0.0.1:8080",
+     .help = "Where to answer HTTP. Port 0 is any that is free.",
+     .apply = apply_listen},
+    {.group = Group::service,
+     .name = "token",
+     .flag = "token",
+     .key = "metasync.token",
+     .aliases = {"hoodie.write.commit.callback.http.api.key"},
+     .kind = Kind::secret,
+     .help = "What a caller must send as HUDI-CALLBACK-KEY or as a bearer token. Prefer the "
+             "variable or a file.",
+     .apply = [](Draft& d, const Value& v) { d.process.service.http.token = v.trimmed(); }},
+    {.group = Group::service,
+     .name = "token_file",
+     .flag = "token-file",
+     .key = "metasync.token_file",
+     .kind = Kind::text,
+     .placeholder = "FILE",
+     .help = "A file that holds the token.",
+     .apply = [](Draft& d, const Value& v) { d.process.service.http.token_file = v.trimmed(); }},
+    {.group = Group::service,
+     .name = "allow_anonymous",
+     .flag = "allow-anonymous",
+     .key = "metasync.allow_anonymous",
+     .help = "Listen beyond loopback with no token.",
+     .apply = [](Draft& d,
+                 const Value& v) { d.process.service.http.allow_anonymous = v.boolean(); }},
+    {.group = Group::service,
+     .name = "tls_cert",
+     .flag = "tls-cert",
+     .key = "metasync.tls_cert",
+     .kind = Kind::text,
+     .placeholder = "FILE",
+     .help = "A PEM certificate chain, to answer HTTPS instead.",
+     .apply = [](Draft& d,
+                 const Value& v) { d.process.service.http.certificate_file = v.trimmed(); }},
+    {.group = Group::service,
+     .name = "tls_key",
+     .flag = "tls-key",
+     .key = "metasync.tls_key",
+     .kind = Kind::text,
+     .placeholder = "FILE",
+     .fallback = "the certificate's file",
+     .help = "Its private key, unencrypted.",
+     .apply = [](Draft& d, const Value& v) { d.process.service.http.key_file = v.trimmed(); }},
+    {.group = Group::service,
+     .name = "max_body_mib",
+     .flag = "max-body-mib",
+     .key = "metasync.max_body_mib",
+     .kind = Kind::number,
+     .fallback = "16",
+     .help = "The largest request, in MiB.",
+     .apply =
+         [](Draft& d, const Value& v) {
+           d.process.service.http.max_body_bytes = v.number(1, 1024) << 20U;
+         }},
+    {.group = Group::service,
+     .name = "max_request_rate",
+     .flag = "max-request-rate",
+     .key = "metasync.max_request_rate",
+     .kind = Kind::number,
+     .fallback = "500",
+     .help = "The most requests a second.",
+     .apply = [](Draft& d,
+                 const Value& v) { d.process.service.http.max_rate = v.number(1, 1'000'000); }},
+    {.group = Group::service,
+     .name = "kafka_brokers",
+     .flag = "kafka-brokers",
+     .key = "metasync.kafka_brokers",
+     .aliases = {"hoodie.write.commit.callback.kafka.bootstrap.servers"},
+     .kind = Kind::list,
+     .help = "Read Hudi's commit events from these brokers, each as host:port.",
+     .apply = [](Draft& d, const Value& v) { d.process.service.kafka.brokers = v.list(); }},
+    {.group = Group::service,
+     .name = "kafka_topic",
+     .flag = "kafka-topic",
+     .key = "metasync.kafka_topic",
+     .aliases = {"hoodie.write.commit.callback.kafka.topic"},
+     .kind = Kind::list,
+     .help = "The topics that the events are on.",
+     .apply = [](Draft& d, const Value& v) { d.process.service.kafka.topics = v.list(); }},
+    {.group = Group::service,
+     .name = "kafka_group",
+     .flag = "kafka-group",
+     .key = "metasync.kafka_group",
+     .kind = Kind::text,
+     .placeholder = "NAME",
+     .fallback = "metasync",
+     .help = "The consumer group.",
+     .apply = [](Draft& d, const Value& v) { d.process.service.kafka.group = v.trimmed(); }},
+    {.group = Group::service,
+     .name = "kafka_properties",
+     .flag = "kafka-properties",
+     .key = "metasync.kafka_properties",
+     .kind = Kind::properties,
+     .help = "librdkafka's settings, such as security.protocol, one per line.",
+     .apply = [](Draft& d,
+                 const Value& v) { d.process.service.kafka.properties = v.properties(); }},
+    {.group = Group::service,
+     .name = "discover_interval",
+     .flag = "discover-interval",
+     .key = "metasync.discover_interval",
+     .kind = Kind::duration,
+     .fallback = "1m",
+     .help = "The time between two searches of the roots.",
+     .apply = [](Draft& d, const Value& v) { d.process.service.discover_interval = v.timeout(); }},
+    {.group = Group::service,
+     .name = "drain_timeout",
+     .flag = "drain-timeout",
+     .key = "metasync.drain_timeout",
+     .kind = Kind::duration,
+     .fallback = "25s",
+     .help = "How long the work in hand may take after SIGTERM.",
+     .apply = [](Draft& d, const Value& v) { d.process.service.drain_timeout = v.duration(); }},
+    {.group = Group::program,
+     .name = "log_level",
+     .flag = "log-level",
+     .key = "metasync.log_level",
+     .kind = Kind::text,
+     .placeholder = "LEVEL",
+     .fallback = "info",
+     .help = "The least that is logged: debug, info, warning or error.",
+     .apply = apply_log_level},
+    {.group = Group::program,
+     .name = "log_format",
+     .flag = "log-format",
+     .key = "metasync.log_format",
+     .kind = Kind::text,
+     .placeholder = "FORMAT",
+     .fallback = "text",
+     .help = "text, or json for one object a line.",
+     .apply = [](Draft& d,
+                 const Value& v) { d.process.json_log = v.choice({"text", "json"}) == 1; }},
+});
+
+}  // namespace
+
+std::span<const Setting> process_settings() { return kSettings; }
+
+}  // namespace metasync::config

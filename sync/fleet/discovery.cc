@@ -1,0 +1,131 @@
+#include "fleet/discovery.h"
+
+#include <algorithm>
+#include <format>
+#include <mutex>
+#include <utility>
+
+#include <fnmatch.h>
+
+#include "metasync/errors.h"
+#include "metasync/parallel.h"
+#include "metasync/text.h"
+
+namespace metasync::fleet {
+namespace {
+
+std::vector<std::string> names_in(std::string_view path) {
+  std::vector<std::string> names;
+  for (const std::string_view name : text::split(path, '/')) {
+    if (!name.empty() && name != ".") {
+      names.emplace_back(name);
+    }
+  }
+  return names;
+}
+
+bool any_matches(const std::vector<std::string>& patterns, const config::Discovery& discovery,
+                 std::string_view path) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+    // People also write the whole path.
+    const auto below = pattern.starts_with('/') || pattern.contains(":/")
+                           ? Location(discovery.root).path_to(Location(pattern))
+                           : std::nullopt;
+    return matches(below ? "/" + *below : pattern, path);
+  });
+}
+
+/// Hidden folders hold trash, snapshots and Hudi's own metadata table.
+bool is_searched(const config::Discovery& discovery, std::string_view path) {
+  const std::vector<std::string> names = names_in(path);
+  return names.size() <= discovery.max_depth &&
+         std::ranges::none_of(names,
+                              [](const std::string& name) {
+                                return name.starts_with('.') || name == "lost+found";
+                              }) &&
+         !any_matches(discovery.exclude, discovery, path);
+}
+
+Gap gap_at(const config::Discovery& discovery, const std::string& folder, const Error& error) {
+  return {.folder = join_path(Location(discovery.root).text(), folder),
+          .error = error.what(),
+          .misconfigured = dynamic_cast<const ConfigError*>(&error) != nullptr};
+}
+
+}  // namespace
+
+bool matches(std::string_view pattern, std::string_view path) {
+  std::vector<std::string> parts = names_in(pattern);
+  if (parts.size() == 1 && !pattern.starts_with('/') && !pattern.starts_with("./")) {
+    parts.insert(parts.begin(), "**");
+  }
+  const std::vector<std::string> names = names_in(path);
+  // Whether the parts so far can match exactly this many names.
+  std::vector<bool> reached(names.size() + 1);
+  reached[0] = true;
+  for (const std::string& part : parts) {
+    std::vector<bool> next(reached.size());
+    for (std::size_t count = 0; count < next.size(); ++count) {
+      next[count] = part == "**" ? reached[count] || (count > 0 && next[count - 1])
+                                 : count > 0 && reached[count - 1] &&
+                                       fnmatch(part.c_str(), names[count - 1].c_str(), 0) == 0;
+    }
+    reached = std::move(next);
+  }
+  return std::ranges::contains(reached, true);
+}
+
+bool is_wanted(const config::Discovery& discovery, std::string_view path) {
+  return is_searched(discovery, path) &&
+         (discovery.include.empty() || any_matches(discovery.include, discovery, path));
+}
+
+std::vector<std::string> find_tables(const config::Discovery& discovery, std::size_t threads,
+                                     const engine::Environment& environment,
+                                     std::vector<Gap>& gaps) {
+  std::shared_ptr<const lake::Storage> storage;
+  try {
+    storage = environment.open_storage(Location(discovery.root));
+  } catch (const Error& error) {
+    gaps.push_back(gap_at(discovery, "", error));
+    return {};
+  }
+  std::mutex mutex;
+  std::vector<std::string> tables;
+  std::vector<std::string> deeper(1);
+  const auto visit = [&](const std::string& folder) {
+    const auto entries = storage->list(folder, lake::Listing::names);
+    if (!entries && folder.empty()) {
+      throw LakeError(std::format(
+          "The root {:?} does not exist, or is not a folder. Check the path.", discovery.root));
+    }
+    const std::span<const lake::Entry> found = entries ? *entries : std::span<const lake::Entry>();
+    const std::scoped_lock lock(mutex);
+    if (std::ranges::contains(found, ".hoodie", &lake::Entry::name)) {
+      if (is_wanted(discovery, folder)) {
+        tables.push_back(folder);
+      }
+      return;
+    }
+    for (const lake::Entry& entry : found) {
+      if (entry.is_folder && is_searched(discovery, join_path(folder, entry.name))) {
+        deeper.push_back(join_path(folder, entry.name));
+      }
+    }
+  };
+  while (!deeper.empty()) {
+    const std::vector<std::string> level = std::exchange(deeper, {});
+    for_each_index(level.size(), threads, [&](std::size_t index) {
+      try {
+        visit(level[index]);
+      } catch (const Error& error) {
+        const std::scoped_lock lock(mutex);
+        gaps.push_back(gap_at(discovery, level[index], error));
+      }
+    });
+  }
+  std::ranges::sort(tables);
+  return tables;
+}
+
+}  // namespace metasync::fleet

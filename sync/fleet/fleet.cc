@@ -1,0 +1,173 @@
+#include "metasync/fleet/fleet.h"
+
+#include <algorithm>
+#include <format>
+#include <map>
+
+#include "fleet/discovery.h"
+#include "fleet/name_template.h"
+#include "metasync/digest.h"
+#include "metasync/engine/names.h"
+#include "metasync/errors.h"
+#include "metasync/lake/table.h"
+#include "metasync/parallel.h"
+#include "metasync/text.h"
+
+namespace metasync::fleet {
+namespace {
+
+using Names = std::vector<catalog::TableName>;
+
+/// By the path alone, so that workers agree however they spell the file system.
+bool is_in(const config::Shard& shard, const Location& location) {
+  return Digest().add(location.path()).value() % shard.count == shard.index;
+}
+
+void add_member(config::Job job, const config::Shard& shard, Fleet& fleet) {
+  engine::TableSettings& table = job.table;
+  const Location location(table.base_path);
+  const bool in_shard = is_in(shard, location);
+  try {
+    table.database = fill_template(table.database, location, job.discovery.root);
+    table.table = fill_template(table.table, location, job.discovery.root);
+  } catch (const LakeError& error) {
+    if (in_shard) {
+      fleet.gaps.push_back({.folder = location.text(), .error = error.what()});
+    }
+    return;
+  }
+  catalog::TableName name{table.database, table.table};
+  fleet.members.push_back({.job = std::move(job), .name = std::move(name), .in_shard = in_shard});
+}
+
+void add_discovered(const config::Config& config, const engine::Environment& environment,
+                    Fleet& fleet) {
+  std::multimap<std::string, Location> known;
+  const auto is_new = [&](const Location& location) {
+    const auto [first, last] = known.equal_range(location.path());
+    const bool result = std::none_of(
+        first, last, [&](const auto& other) { return location.same_as(other.second); });
+    known.emplace(location.path(), location);
+    return result;
+  };
+  for (const config::Job& job : config.jobs) {
+    is_new(Location(job.table.base_path));
+  }
+  for (const config::Job& root : config.roots) {
+    for (const std::string& path :
+         find_tables(root.discovery, config.process.parallel, environment, fleet.gaps)) {
+      config::Job job = root;
+      job.table.base_path = join_path(Location(root.discovery.root).text(), path);
+      if (is_new(Location(job.table.base_path))) {
+        add_member(std::move(job), config.process.shard, fleet);
+      }
+    }
+  }
+}
+
+Names read_names(Member& member, const engine::Environment& environment) {
+  try {
+    const Location location(member.job.table.base_path);
+    const lake::Table table(location, environment.open_storage(location));
+    member.name = engine::base_name(member.job.table, table.config());
+    return engine::entry_names(member.job.table, table.config());
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+/// Over all shards, since the other table may be another worker's.
+void find_clashes(std::vector<Member>& members, const std::vector<Names>& names) {
+  std::map<std::pair<std::string, catalog::TableName>, Member*> first_claims;
+  for (std::size_t index = 0; index < members.size(); ++index) {
+    Member& member = members[index];
+    for (const catalog::TableName& name : names[index]) {
+      Member& first =
+          *first_claims.try_emplace({catalog_identity(*member.job.endpoint), name}, &member)
+               .first->second;
+      if (&first != &member) {
+        member.clash = {name, first.job.table.base_path};
+        first.clash = {name, member.job.table.base_path};
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void check_templates(const config::Config& config) {
+  for (const std::vector<config::Job>* jobs : {&config.jobs, &config.roots}) {
+    for (const config::Job& job : *jobs) {
+      for (const std::string* name : {&job.table.database, &job.table.table}) {
+        try {
+          std::ignore = fill_template(*name, Location("/"), "");
+        } catch (const LakeError&) {
+          continue;  // A real table may have the folder.
+        }
+      }
+    }
+  }
+}
+
+Fleet gather(const config::Config& config, const engine::Environment& environment) {
+  check_templates(config);
+  Fleet fleet;
+  for (const config::Job& job : config.jobs) {
+    add_member(job, config.process.shard, fleet);
+  }
+  add_discovered(config, environment, fleet);
+  std::vector<Names> names(fleet.members.size());
+  for_each_index(names.size(), config.process.parallel, [&](std::size_t index) {
+    const config::Job& job = fleet.members[index].job;
+    if (job.enabled && !job.table.base_path.empty()) {
+      names[index] = read_names(fleet.members[index], environment);
+    }
+  });
+  find_clashes(fleet.members, names);
+  std::ranges::sort(fleet.gaps, {}, &Gap::folder);
+  return fleet;
+}
+
+bool covers(const config::Config& config, const Location& location) {
+  const auto lists = [&](const config::Job& job) {
+    return location.same_as(Location(job.table.base_path));
+  };
+  const auto finds = [&](const config::Job& job) {
+    const Location root(job.discovery.root);
+    const auto path = root.same_as(location) ? "" : root.path_to(location);
+    return path && is_wanted(job.discovery, *path);
+  };
+  return std::ranges::any_of(config.jobs, lists) || std::ranges::any_of(config.roots, finds);
+}
+
+bool holds_table(const Location& location, const engine::Environment& environment) {
+  return environment.open_storage(location)
+      ->read(".hoodie/hoodie.properties", {.length = 1})
+      .has_value();
+}
+
+std::string describe(const Member& member, const Member::Clash& clash) {
+  const auto [first, second] = std::minmax(member.job.table.base_path, clash.other_path);
+  return std::format(
+      "{:?} and {:?} both map to {:?}. Give one another database or table name, or exclude it.",
+      first, second, clash.name.text());
+}
+
+void check_claim(const Member& member, catalog::MetaSyncOperations& catalog) {
+  if (!member.clash) {
+    return;
+  }
+  const Location location(member.job.table.base_path);
+  const std::optional<catalog::Table> entry = catalog.get_table(member.clash->name);
+  if (!entry || !location.same_as(Location(entry->location)) ||
+      location.same_as(Location(member.clash->other_path))) {
+    throw ConfigError(describe(member, *member.clash));
+  }
+}
+
+std::string catalog_identity(const catalog::Endpoint& endpoint) {
+  return text::join(endpoint.metastore_uris, ",") + "\n" + endpoint.jdbc_url + "\n" +
+         endpoint.catalog_name;
+}
+
+}  // namespace metasync::fleet

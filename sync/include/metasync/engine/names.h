@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "metasync/catalog/model.h"
+#include "metasync/engine/settings.h"
+#include "metasync/lake/table_config.h"
+
+namespace metasync::engine {
+
+/// The name that the views' names are made from.
+[[nodiscard]] catalog::TableName base_name(const TableSettings& settings,
+                                           const lake::TableConfig& config);
+
+/// The catalog tables that a sync writes. Throws ConfigError for an unknown base file format.
+[[nodiscard]] std::vector<catalog::TableName> entry_names(const TableSettings& settings,
+                                                          const lake::TableConfig& config);
+
+}  // namespace metasync::engine

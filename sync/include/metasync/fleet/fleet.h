@@ -1,0 +1,63 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "metasync/config/config.h"
+#include "metasync/engine/sync.h"
+
+/// Many tables at once: which there are, what they are called, and the connections that they share.
+namespace metasync::fleet {
+
+/// One Hudi table that the config lists, or that was found under a root.
+struct Member {
+  config::Job job;          // With its name templates filled in.
+  catalog::TableName name;  // Either part is empty if it could not be learnt.
+  bool in_shard = true;
+
+  /// Set if another table maps to one of its names. See check_claim.
+  struct Clash {
+    catalog::TableName name;
+    std::string other_path;
+  };
+  std::optional<Clash> clash;
+};
+
+/// A folder that could not be searched.
+struct Gap {
+  std::string folder;
+  std::string error;
+  bool misconfigured = false;
+};
+
+struct Fleet {
+  std::vector<Member> members;  // The listed tables, then each root's in order of path.
+  std::vector<Gap> gaps;
+};
+
+/// Searches the roots and reads each table's name. A listed table is not found a second time.
+/// Throws ConfigError for a bad name template; a table that can't be read is left for its run to
+/// report.
+[[nodiscard]] Fleet gather(const config::Config& config,
+                           const engine::Environment& environment = {});
+
+/// Throws ConfigError for a bad name template, and reads nothing.
+void check_templates(const config::Config& config);
+
+/// Whether a table at `location` would be a member. Reads nothing.
+[[nodiscard]] bool covers(const config::Config& config, const Location& location);
+
+/// Whether `location` holds a table now. Throws Error.
+[[nodiscard]] bool holds_table(const Location& location, const engine::Environment& environment);
+
+/// Names both tables and the remedy.
+[[nodiscard]] std::string describe(const Member& member, const Member::Clash& clash);
+
+/// Throws ConfigError for a table with a clash, unless the catalog's entry already points at it:
+/// a stray copy must not stop the table that people query.
+void check_claim(const Member& member, catalog::MetaSyncOperations& catalog);
+
+/// Tells catalogs apart. It may hold a password.
+[[nodiscard]] std::string catalog_identity(const catalog::Endpoint& endpoint);
+
+}  // namespace metasync::fleet

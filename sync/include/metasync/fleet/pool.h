@@ -1,0 +1,51 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "metasync/catalog/connect.h"
+#include "metasync/config/config.h"
+
+namespace metasync::fleet {
+
+/// Catalog connections that threads take turns on. No more than its size are ever open, over all
+/// catalogs. Safe to share between threads.
+class Pool {
+ public:
+  using Catalog = std::unique_ptr<catalog::MetaSyncOperations>;
+  using Connect = std::function<Catalog(const catalog::Endpoint&)>;
+
+  explicit Pool(std::size_t size, Connect connect = catalog::connect)
+      : size_(size), connect_(std::move(connect)) {}
+
+  /// Runs `work` with a connection to the endpoint, waiting until one is free.
+  void use(const std::shared_ptr<const catalog::Endpoint>& endpoint,
+           const std::function<void(catalog::MetaSyncOperations&)>& work);
+
+  void close_idle();
+
+ private:
+  struct Connection {
+    std::shared_ptr<const catalog::Endpoint> endpoint;
+    Catalog catalog;
+  };
+
+  Connection take(const std::shared_ptr<const catalog::Endpoint>& endpoint);
+  void give_back(Connection connection);
+
+  std::size_t size_;
+  Connect connect_;
+  std::mutex mutex_;
+  std::condition_variable freed_;
+  std::vector<Connection> idle_;  // The longest unused first.
+  std::size_t in_use_ = 0;
+};
+
+/// Throws ConfigError for a bad mode or URL, without connecting.
+void check_endpoints(const config::Config& config);
+
+}  // namespace metasync::fleet

@@ -1,0 +1,82 @@
+#include "report/json.h"
+
+#include <array>
+#include <utility>
+
+#include "metasync/safe_text.h"
+#include "report/plan_diff.h"
+
+namespace metasync::report {
+namespace {
+
+Json partitions_json(std::span<const catalog::Partition> partitions) {
+  return array_of(partitions, [](const catalog::Partition& partition) {
+    return Json{{"values", partition.values}, {"path", redact(partition.path)}};
+  });
+}
+
+Json changes_json(const engine::Plan& plan) {
+  static constexpr std::array kEntryChanges{"none", "create", "alter", "recreate"};
+  static constexpr std::array kColumnChanges{"added", "removed", "retyped", "commented"};
+  Json changes;
+  changes["create_database"] = plan.create_database;
+  changes["entry"] = kEntryChanges.at(std::to_underlying(plan.entry));
+  changes["columns"] = array_of(plan.columns, [](const engine::ColumnChange& change) {
+    return Json{{"change", kColumnChanges.at(std::to_underlying(change.kind))},
+                {"name", change.name},
+                {"before", unless_empty(change.before)},
+                {"after", unless_empty(change.after)}};
+  });
+  changes["cascade"] = plan.cascade;
+  Json& partitions = changes["partitions"];
+  partitions["add"] = partitions_json(plan.partitions.add);
+  partitions["move"] = partitions_json(plan.partitions.move);
+  partitions["refresh"] = partitions_json(plan.partitions.refresh);
+  partitions["drop"] = partitions_json(plan.partitions.drop);
+  partitions["withheld"] = partitions_json(plan.partitions.withheld);
+  changes["other"] = array_of(entry_differences(plan), [](const EntryDifference& difference) {
+    return Json{{"part", difference.part},
+                {"name", unless_empty(difference.name)},
+                {"before", or_null(difference.before)},
+                {"after", or_null(difference.after)}};
+  });
+  return changes;
+}
+
+}  // namespace
+
+std::string_view fill_outcome(Json& table, const engine::Outcome& outcome) {
+  table["columns_added"] = outcome.counts.columns_added;
+  table["partitions_added"] = outcome.counts.partitions_added;
+  table["partitions_updated"] = outcome.counts.partitions_updated;
+  table["partitions_dropped"] = outcome.counts.partitions_dropped;
+  table["last_commit"] = or_null(outcome.last_commit);
+  return engine::to_string(outcome.status);
+}
+
+std::string_view fill_plan(Json& table, const engine::Outcome& outcome) {
+  const std::string_view status = fill_outcome(table, outcome);
+  table["drift"] = outcome.drift;
+  table["full_because"] = unless_empty(redact(outcome.plan.full_because));
+  table["changes"] = changes_json(outcome.plan);
+  table["refusals"] = array_of(outcome.plan.refusals, redact);
+  table["warnings"] = array_of(outcome.plan.warnings, redact);
+  return status;
+}
+
+Json instant_json(const lake::Instant& instant) {
+  return {{"time", instant.time},
+          {"action", to_string(instant.action)},
+          {"state", to_string(instant.state)},
+          {"completion", unless_empty(instant.completion)}};
+}
+
+Json unfinished_json(const lake::UnfinishedWrite& write) {
+  Json entry = instant_json(write.instant);
+  entry["markers"] = array_of(write.markers, [](const lake::Marker& marker) {
+    return Json{{"file", marker.file}, {"type", marker.type}};
+  });
+  return entry;
+}
+
+}  // namespace metasync::report

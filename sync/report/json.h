@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <nlohmann/json.hpp>
+
+#include "metasync/engine/sync.h"
+#include "metasync/lake/table.h"
+
+/// The JSON that the commands and the service's routes have in common.
+namespace metasync::report {
+
+using Json = nlohmann::ordered_json;
+
+inline Json or_null(const std::optional<std::string>& text) { return text ? Json(*text) : Json(); }
+inline Json unless_empty(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+template <typename Items, typename Convert>
+Json array_of(const Items& items, Convert convert) {
+  Json array = Json::array();
+  for (const auto& item : items) {
+    array.push_back(convert(item));
+  }
+  return array;
+}
+
+/// Adds the counts and the last commit to `table`, and returns the status.
+std::string_view fill_outcome(Json& table, const engine::Outcome& outcome);
+/// The same, with the drift and the changes.
+std::string_view fill_plan(Json& table, const engine::Outcome& outcome);
+
+[[nodiscard]] Json instant_json(const lake::Instant& instant);
+[[nodiscard]] Json unfinished_json(const lake::UnfinishedWrite& write);
+
+}  // namespace metasync::report

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import sanitized
-
 from support.stack import DEFAULT_HIVE, HIVE_VERSIONS, Stack
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -38,6 +38,11 @@ std::string bracketed(std::span<const std::string> items) {
 std::string column_list(std::span<const Column> columns) {
   std::vector<std::string> items;
   for (const Column& column : columns) {
+    if (column.name.find_first_of(".:") != std::string::npos) {
+      throw CatalogRefusal(std::format(
+          "HiveQL can't name the column {:?}, as it has a dot or a colon. Use --sync-mode hms.",
+          column.name));
+    }
     // Hudi's own sync stores an empty comment, not a null one.
     items.push_back(std::format("{} {} COMMENT {}", identifier(column.name), type_of(column),
                                 literal(column.comment)));

@@ -41,6 +41,8 @@ class Applier {
         environment_(environment),
         record_(record),
         writer_(catalog, plan_.before) {}
+  Applier(const Applier&) = delete;
+  Applier& operator=(const Applier&) = delete;
 
   void run() {
     if (plan_.before && plan_.before->name != plan_.name) {

@@ -131,7 +131,7 @@ void check_table_properties(const Properties& properties) {
         (text::equal_ignoring_case(key, kPurgeKey) && is_true(value))) {
       throw ConfigError(std::format(
           "The table property {:?} would let anyone's DROP TABLE delete the lake. Leave it out.",
-          key + "=" + value));
+          std::format("{}={}", key, value)));
     }
     if (key.starts_with("metasync.") || key == catalog::kLastCommitKey ||
         key == catalog::kLastCompletionKey || key == catalog::kLastReplicatedKey) {

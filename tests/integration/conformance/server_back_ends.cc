@@ -7,7 +7,7 @@ namespace metasync::test {
 namespace {
 
 BackEnd hiveql() {
-  BackEnd back_end{"hiveql", open_hiveql, {"owners", "managed tables"}};
+  BackEnd back_end{"hiveql", open_hiveql, {"owners", "managed tables", "equals in a column name"}};
   if (test_setting("HIVE_VERSION") != "4") {
     back_end.cannot.insert("unset SerDe");
   }

@@ -32,7 +32,7 @@ def test_refuses_an_unknown_catalog(sync, trips):
     [
         """INSERT INTO "NOTIFICATION_LOG" ("NL_ID", "EVENT_ID", "EVENT_TIME", "EVENT_TYPE")
            VALUES (1, 1, 0, 'CREATE_TABLE')""",
-        """DELETE FROM "NOTIFICATION_SEQUENCE"; INSERT INTO "NOTIFICATION_SEQUENCE" VALUES (1, 9)""",
+        'DELETE FROM "NOTIFICATION_SEQUENCE"; INSERT INTO "NOTIFICATION_SEQUENCE" VALUES (1, 9)',
     ],
     ids=["an event", "events that were cleaned away"],
 )

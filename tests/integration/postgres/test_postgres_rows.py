@@ -242,7 +242,8 @@ def test_a_cascade_spares_a_table_that_shares_the_column_list(
         WHERE "NAME" = '{database}' AND "TBL_NAME" ="""
     psql(
         postgres_url,
-        f"""UPDATE "SDS" SET "CD_ID" = (SELECT "CD_ID" FROM "SDS" WHERE "SD_ID" = ({storage} 'trips'))
+        f"""UPDATE "SDS"
+        SET "CD_ID" = (SELECT "CD_ID" FROM "SDS" WHERE "SD_ID" = ({storage} 'trips'))
         WHERE "SD_ID" = ({storage} 'other')""",
     )
     table.set_schema([*COLUMNS, ("tip", "float")])

@@ -77,7 +77,8 @@ Json typed_value(const std::string& type, const std::string& text) {
     return text;
   }
   const Json value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
-  return (type == "boolean" ? value.is_boolean() : value.is_number()) ? value : Json();
+  const bool fits = type == "boolean" ? value.is_boolean() : value.is_number();
+  return fits ? value : Json();
 }
 
 // The numbers of Hudi's log format.

@@ -157,7 +157,7 @@ std::string TableWriter::instant_file(const std::string& time) const {
 
 TableWriter::Instant& TableWriter::add_instant(Instant instant) {
   const std::string time = instant.time;
-  const auto [added, is_new] = timeline_.try_emplace(time, std::move(instant));
+  const auto [added, is_new] = timeline_.insert(std::pair(time, std::move(instant)));
   if (!is_new) {
     throw std::logic_error("there is already an instant at " + time);
   }

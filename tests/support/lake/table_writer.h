@@ -144,6 +144,7 @@ class TableWriter {
   [[nodiscard]] std::string earliest_to_retain(std::size_t retain) const;
   void plan_clean(Instant& clean, const std::string& partition) const;
   void delete_files(const Instant& instant);
+  void free_groups(const Instant& write, bool plan_stays, Instant& undoing);
   void undo_files(const Instant& write, Instant& undoing);
   std::string undo(Instant undoing);
 

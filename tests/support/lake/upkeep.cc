@@ -148,6 +148,27 @@ void TableWriter::delete_savepoint(const std::string& time) {
   savepoints_.erase(time);
 }
 
+void TableWriter::free_groups(const Instant& write, bool plan_stays, Instant& undoing) {
+  for (auto& [partition, groups] : partitions_) {
+    for (auto& [id, group] : groups) {
+      if (group.replaced_by == write.time) {
+        group.replaced_by.clear();
+      }
+      if (plan_stays) {
+        continue;
+      }
+      if (group.compacting == write.time) {
+        group.compacting.clear();
+      }
+      for (const DataFile& file : group.files) {
+        if (file.slice == write.time && file.rows.empty()) {
+          undoing.files[partition].push_back(file.name);
+        }
+      }
+    }
+  }
+}
+
 /// Notes in `undoing.files` what `write` wrote, and frees the file groups that it held.
 void TableWriter::undo_files(const Instant& write, Instant& undoing) {
   for (const DataFile& written : write.written) {
@@ -176,24 +197,7 @@ void TableWriter::undo_files(const Instant& write, Instant& undoing) {
   }
   const bool plan_stays =
       undoing.action == "rollback" && write.action == "compaction" && !write.is_completed();
-  for (auto& [partition, groups] : partitions_) {
-    for (auto& [id, group] : groups) {
-      if (group.replaced_by == write.time) {
-        group.replaced_by.clear();
-      }
-      if (plan_stays) {
-        continue;
-      }
-      if (group.compacting == write.time) {
-        group.compacting.clear();
-      }
-      for (const DataFile& file : group.files) {
-        if (file.slice == write.time && file.rows.empty()) {
-          undoing.files[partition].push_back(file.name);
-        }
-      }
-    }
-  }
+  free_groups(write, plan_stays, undoing);
   lake_->remove(".hoodie/.temp/" + write.time);
   if (plan_stays) {
     lake_->remove(file_of(write, Stage::inflight));

@@ -154,7 +154,7 @@ bool SyncActor::sync(const Truth& truth, bool gives_flags) {
 
 /// Checks that a failed run had its reason and did no harm, and returns the flag that it asks for.
 Flag SyncActor::check_refusal(const Outcomes& outcomes, const Entries& before, const Entries& after,
-                              const Truth& truth, const TableSettings& settings) {
+                              const Truth& truth, const TableSettings& settings) const {
   const Consent* asked = nullptr;
   for (const View& view : views_of(truth, settings)) {
     const auto outcome = std::ranges::find(outcomes, settings.table + view.suffix,

@@ -36,8 +36,9 @@ class SyncActor {
   engine::TableSettings prepare(const Truth& truth);
   [[nodiscard]] Entries read(catalog::MetaSyncOperations& catalog, const Truth& truth) const;
   Outcomes run(const engine::TableSettings& settings, catalog::MetaSyncOperations& catalog);
-  Flag check_refusal(const Outcomes& outcomes, const Entries& before, const Entries& after,
-                     const Truth& truth, const engine::TableSettings& settings);
+  [[nodiscard]] Flag check_refusal(const Outcomes& outcomes, const Entries& before,
+                                   const Entries& after, const Truth& truth,
+                                   const engine::TableSettings& settings) const;
   void check_consent(const Entries& before, const Truth& truth,
                      const engine::TableSettings& settings) const;
   void check_against_first_sync(const Entries& entries, const Truth& truth);

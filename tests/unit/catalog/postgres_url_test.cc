@@ -81,8 +81,9 @@ TEST(PostgresUrl, RefusesAMalformedOneAndShowsNoPassword) {
       {"jdbc:postgresql://db/h?user=me;password=secret", "user"},
   };
   for (const auto& [url, message] : cases) {
+    const Endpoint endpoint{.jdbc_url = url};
     EXPECT_THAT(
-        [&] { std::ignore = connection_options({.jdbc_url = url}); },
+        [&] { std::ignore = connection_options(endpoint); },
         testing::ThrowsMessage<ConfigError>(AllOf(HasSubstr(message), Not(HasSubstr("secret")))))
         << url;
   }

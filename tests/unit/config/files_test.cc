@@ -147,7 +147,7 @@ TEST_F(Files, ErrorsNameThePlaceAndTheRemedy) {
        R"(a.properties:2: there is no setting "metasync.allow_mve". Did you mean metasync.allow_move?)"},
       {"a.yaml", "defaults:\n  retries: lots",
        R"(a.yaml:2: retries: "lots" is not a whole number)"},
-      {"a.yaml", "discover: [/lake]", "a.yaml:1: discover is not supported."},
+      {"a.yaml", "discover: [{database: d}]", "a.yaml:1: this entry has no root."},
       {"a.yaml", "tables:\n  - table: x", "a.yaml:2: this table has no base_path."},
       {"a.yaml", "tables:\n  base_path: /a", "a.yaml:1: tables takes a list."},
       {"a.yaml", "tables:", "`tables:` lists 0 tables"},

@@ -20,7 +20,7 @@ using Lines = std::vector<std::string>;
 
 /// Matches an Outcome that failed with each of these in its error.
 template <typename... Parts>
-auto failed_with(Parts... parts) {
+auto failed_with(const Parts&... parts) {
   return testing::AllOf(
       testing::Field(&Outcome::status, Status::failed),
       testing::Field(&Outcome::error, testing::AllOf(testing::HasSubstr(parts)...)));
@@ -61,7 +61,7 @@ class EngineTest : public testing::Test {
 
   /// Syncs, which must be refused with these words and write nothing.
   template <typename... Parts>
-  void expect_refusal(Parts... parts) {
+  void expect_refusal(const Parts&... parts) {
     EXPECT_THAT(sync(), failed_with(parts...));
     EXPECT_EQ(watched.writes(), 0U);
   }

@@ -162,7 +162,8 @@ TEST_F(Statements, RefuseByNameWhatHiveQlCannotDo) {
 
 TEST_F(Statements, NeverDropFromATableWhoseFilesHiveWouldDelete) {
   const std::vector<std::function<void(Table&)>> changes = {
-      [](Table& t) { t.type = "MANAGED_TABLE"; }, [](Table& t) { t.parameters.erase("EXTERNAL"); },
+      [](Table& t) { t.parameters["EXTERNAL"] = "FALSE"; },
+      [](Table& t) { t.parameters.erase("EXTERNAL"); },
       [](Table& t) { t.parameters["external.table.purge"] = "TRUE"; }};
   for (const auto& change : changes) {
     Table managed = table_;
@@ -173,6 +174,11 @@ TEST_F(Statements, NeverDropFromATableWhoseFilesHiveWouldDelete) {
     EXPECT_THAT([&] { return hiveql_script(source_, [&](auto& c) { c.drop_table(table_.name); }); },
                 is_refused("deleting the files"));
   }
+}
+
+TEST_F(Statements, RefuseAColumnThatTheGrammarCannotName) {
+  EXPECT_THAT([&] { altering([](Table& t) { t.columns.push_back({"a.b", "int"}); }); },
+              is_refused("a.b"));
 }
 
 TEST_F(Statements, InAScriptRefuseANameThatBeelineWouldSplit) {

@@ -103,9 +103,9 @@ TEST(Url, RefusesByNameAndShowsNoPassword) {
                        {"/", "no valid host"},
                        {"etl:secret@a", "no valid port"}};
   for (const auto& [rest, message] : cases) {
-    EXPECT_THAT(
-        [&] { std::ignore = parse_url({.jdbc_url = "jdbc:hive2://" + rest + ";password=secret"}); },
-        ThrowsMessage<ConfigError>(AllOf(HasSubstr(message), Not(HasSubstr("secret")))));
+    const Endpoint endpoint{.jdbc_url = "jdbc:hive2://" + rest + ";password=secret"};
+    EXPECT_THAT([&] { std::ignore = parse_url(endpoint); },
+                ThrowsMessage<ConfigError>(AllOf(HasSubstr(message), Not(HasSubstr("secret")))));
   }
 }
 

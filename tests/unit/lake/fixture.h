@@ -19,7 +19,7 @@ inline Table table_in(const writer::MemoryLake& lake) {
 
 /// Matches a call that throws a LakeError with each of these in its message.
 template <typename... Parts>
-auto fails_with(Parts... parts) {
+auto fails_with(const Parts&... parts) {
   return testing::ThrowsMessage<LakeError>(testing::AllOf(testing::HasSubstr(parts)...));
 }
 

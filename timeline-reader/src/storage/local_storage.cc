@@ -79,7 +79,8 @@ class LocalStorage final : public Storage {
       fail("list", path);
     }
     std::vector<Entry> entries;
-    for (errno = 0; const dirent* found = readdir(stream.get()); errno = 0) {
+    const dirent* found = nullptr;
+    for (errno = 0; (found = readdir(stream.get())) != nullptr; errno = 0) {
       const std::string_view name = static_cast<const char*>(found->d_name);
       if (name == "." || name == "..") {
         continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <format>
+#include <utility>
 
 #include "metasync/errors.h"
 #include "metasync/text.h"

@@ -5,6 +5,7 @@
 
 #include "metasync/config/config.h"
 #include "metasync/errors.h"
+#include "metasync/fleet/fleet.h"
 #include "targets.h"
 
 namespace metasync::fuzz {
@@ -41,7 +42,13 @@ bool run(std::string_view input) {
   try {
     const config::Config loaded =
         config::load({.variables = variables, .file = is_site ? "" : file.string()});
-    require(!loaded.jobs.empty());
+    require(!loaded.jobs.empty() || !loaded.roots.empty());
+    fleet::check_templates(loaded);
+    std::ignore = fleet::covers(loaded, Location("/lake/sales/2024/t"));
+    for (const config::Job& root : loaded.roots) {
+      const config::Cron::Time time(std::chrono::hours(480'000));
+      require(!root.schedule.cron || root.schedule.cron->next_after(time) > time);
+    }
     return true;
   } catch (const ConfigError&) {
     return false;
@@ -53,6 +60,9 @@ std::vector<std::string> seeds() {
       "catalog:\n  mode: hms\n  uris: [thrift://a:1, 'thrift://b:2']\n"
       "defaults: &shared\n  database: d\n  hoodie:\n    hoodie.meta.sync.incremental: false\n"
       "tables:\n  - base_path: /lake/t\n    <<: *shared\n    table: \"t\\u00e9\"\n",
+      "discover:\n  - root: /lake\n    include: ['sales/**/t?', '[a-z]*']\n    exclude: /lake/tmp\n"
+      "    table: '{1}_{folder}'\n    cron: '*/5 1-4,9 29 feb mon-fri'\n"
+      "serve:\n  listen: '[::1]:80'\n",
       "# A writer's\nhoodie.datasource.meta.sync.base.path = /lake/t\r\n"
       "hoodie.datasource.hive_sync.table_properties=a=1\\nb=\\u5317\n"
       "hoodie.datasource.hive_sync.partition_fields: a, \\\n  b\nmetasync.call_timeout=90s\n"

@@ -24,10 +24,13 @@ extern const Target kInstantFile;
 extern const Target kTableFolder;
 /// What we read back from a catalog: types, partition names, locations, Spark's schema, our state.
 extern const Target kCatalogText;
-/// YAML, Java properties and hive-site.xml.
+/// YAML, Java properties and hive-site.xml, with the schedules, patterns and templates in them.
 extern const Target kConfigFile;
+/// Servers' URLs, HiveServer2's replies, and the Thrift structs that we keep whole.
+extern const Target kServerText;
 
-inline constexpr std::array kTargets{&kInstantFile, &kTableFolder, &kCatalogText, &kConfigFile};
+inline constexpr std::array kTargets{&kInstantFile, &kTableFolder, &kCatalogText, &kConfigFile,
+                                     &kServerText};
 
 /// For a property that must hold of every input.
 inline void require(bool condition, std::source_location place = std::source_location::current()) {

@@ -8,6 +8,31 @@ from support.lake.writer import TableWriter
 from support.program import Program
 from support.proxy import Proxy
 
+ADDED_BY_THE_SERVER = {
+    "transient_lastDdlTime",
+    "last_modified_by",
+    "last_modified_time",
+    "bucketing_version",
+    "numFiles",
+    "numFilesErasureCoded",
+    "totalSize",
+}
+
+
+def agreed_fields(record):
+    storage = record.sd
+    return {
+        "parameters": {
+            key: value
+            for key, value in record.parameters.items()
+            if key not in {*ADDED_BY_THE_SERVER, "metasync.state"}
+        },
+        "columns": [(c.name, c.type, c.comment) for c in storage.cols],
+        "location": storage.location,
+        "formats": (storage.inputFormat, storage.outputFormat),
+        "serde": (storage.serdeInfo.serializationLib, storage.serdeInfo.parameters),
+    }
+
 
 class Catalog:
     """One database, as the independent client reads it."""
@@ -36,6 +61,16 @@ class Catalog:
 
     def everything(self):
         return [(self.entry(name), self.partitions(name)) for name in self.names()]
+
+    def contents(self, table="trips"):
+        """All that the back ends must agree on."""
+        entry = self.entry(table)
+        return {
+            **agreed_fields(entry),
+            "type": entry.tableType,
+            "keys": [(key.name, key.type, key.comment) for key in entry.partitionKeys],
+            "partitions": {tuple(p.values): agreed_fields(p) for p in self.partitions(table)},
+        }
 
 
 @pytest.fixture(scope="session")

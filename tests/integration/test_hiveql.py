@@ -15,15 +15,6 @@ from support.stack import DEFAULT_HIVE, Access, Stack, beeline
 AWKWARD = 'o\'k "q" `t` \\n\\; -- ${x} 5% a/b=c !d\n#e\t北京🚕'
 COLUMNS = [("id", "string", AWKWARD), ("n", "int"), ("city", "string", AWKWARD), ("month", "int")]
 NULL = "__HIVE_DEFAULT_PARTITION__"
-ADDED_BY_THE_SERVER = {
-    "transient_lastDdlTime",
-    "last_modified_by",
-    "last_modified_time",
-    "bucketing_version",
-    "numFiles",
-    "numFilesErasureCoded",
-    "totalSize",
-}
 
 
 def folder(city, month):
@@ -57,32 +48,6 @@ def run(metasync, table, database, metastore_uri):
         return metasync(command, *flags, *way, *words, **options)
 
     return run
-
-
-def contents(catalog, name="trips"):
-    """All that the back ends must agree on."""
-
-    def own(record):
-        storage = record.sd
-        return {
-            "parameters": {
-                key: value
-                for key, value in record.parameters.items()
-                if key not in {*ADDED_BY_THE_SERVER, "metasync.state"}
-            },
-            "columns": [(c.name, c.type, c.comment) for c in storage.cols],
-            "location": storage.location,
-            "formats": (storage.inputFormat, storage.outputFormat),
-            "serde": (storage.serdeInfo.serializationLib, storage.serdeInfo.parameters),
-        }
-
-    entry = catalog.entry(name)
-    return {
-        **own(entry),
-        "type": entry.tableType,
-        "keys": [(key.name, key.type, key.comment) for key in entry.partitionKeys],
-        "partitions": {tuple(p.values): own(p) for p in catalog.partitions(name)},
-    }
 
 
 def evolve(table):
@@ -119,10 +84,10 @@ def test_makes_the_catalog_that_thrift_makes(run, table, catalog, hiveserver2_ur
             assert "'metasync.state'" in re.split(r"^ALTER ", script, flags=re.MULTILINE)[-1]
             beeline(hiveserver2_url, script)
         run("sync", "--table", "by_thrift", *flags)
-        assert contents(catalog) == contents(catalog, "by_thrift")
+        assert catalog.contents() == catalog.contents("by_thrift")
         run("verify", *flags, url=hiveserver2_url)
         assert run("sync", "--json", *flags).json["tables"][0]["status"] == "unchanged"
-        return list(contents(catalog)["partitions"])
+        return list(catalog.contents()["partitions"])
 
     assert check() == [(NULL, "5"), ("lima", "1"), (ODD_CITY, "4"), ("oslo", "03"), ("rome", NULL)]
     assert catalog.entry().partitionKeys[0].comment == AWKWARD
@@ -151,13 +116,13 @@ def test_refuses_a_partition_that_it_cannot_name(run, table, catalog, hiveserver
 
 def test_drops_one_of_two_spellings_of_a_number(run, catalog, metastore, hiveserver2_url):
     run("sync")
-    wanted = contents(catalog)
+    wanted = catalog.contents()
     for city, month in (("oslo", "3"), ("lima", "01")):
         twin = copy.deepcopy(catalog.partitions()[0])
         twin.values = [city, month]
         metastore.add_partition(twin)
     run("sync", "--full", url=hiveserver2_url)
-    assert contents(catalog) == wanted
+    assert catalog.contents() == wanted
 
 
 def test_keeps_the_parameters_of_a_partition_that_it_updates(
@@ -167,12 +132,12 @@ def test_keeps_the_parameters_of_a_partition_that_it_updates(
     partition = catalog.partitions()[1]
     partition.parameters["audited"] = "yes"
     metastore.alter_partition(database, "trips", partition)
-    wanted = contents(catalog)
+    wanted = catalog.contents()
     partition.sd.location = tmp_path.as_uri()
     partition.sd.cols.pop()
     metastore.alter_partition(database, "trips", partition)
     run("sync", "--full", url=hiveserver2_url)
-    assert contents(catalog) == wanted
+    assert catalog.contents() == wanted
 
 
 def test_a_refused_column_changes_nothing(run, table, catalog, hiveserver2_url):
@@ -184,11 +149,11 @@ def test_a_refused_column_changes_nothing(run, table, catalog, hiveserver2_url):
     table.set_schema(with_struct("a"))
     table.commit()
     run("sync")
-    before = contents(catalog), catalog.entry().parameters["metasync.state"]
+    before = catalog.contents(), catalog.entry().parameters["metasync.state"]
     table.set_schema(with_struct("a", "b"))
     table.commit([folder("bern", "9")])
     assert 'refused to change column "leg"' in run("sync", url=hiveserver2_url, code=1).errors[0]
-    assert (contents(catalog), catalog.entry().parameters["metasync.state"]) == before
+    assert (catalog.contents(), catalog.entry().parameters["metasync.state"]) == before
 
 
 def test_reads_many_partitions_with_few_statements(run, table, hiveserver2_url):
@@ -207,7 +172,7 @@ def test_a_write_whose_reply_is_lost_is_not_sent_again(run, catalog, hiveserver2
         sent = statements(run("sync", "--log-level", "debug", url=through(proxy)))
     assert fault.reached.is_set()
     assert sum(text.startswith("CREATE") for text in sent) == 1
-    assert contents(catalog)["partitions"] == contents(catalog, "other")["partitions"]
+    assert catalog.contents()["partitions"] == catalog.contents("other")["partitions"]
     run("verify")
 
 

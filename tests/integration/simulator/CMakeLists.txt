@@ -1,2 +1,3 @@
 metasync_test(simulator_stack_test SOURCES simulator_stack_test.cc LIBRARIES simulator LABELS stack)
+add_dependencies(simulator_stack_test metasync_postgres_module)
 metasync_slow_cases(simulator_stack_test hiveql_simulator_test "*/HiveQl")

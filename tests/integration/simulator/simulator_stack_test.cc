@@ -36,6 +36,7 @@ TEST_P(RealCatalog, FollowsEveryHistory) {
 
 INSTANTIATE_TEST_SUITE_P(, RealCatalog,
                          testing::Values(BackEnd{"Thrift", "hms", "METASYNC_TEST_METASTORE_URI"},
+                                         BackEnd{"Postgres", "jdbc", "METASYNC_TEST_POSTGRES_URL"},
                                          BackEnd{"HiveQl", "hiveql",
                                                  "METASYNC_TEST_HIVESERVER2_URL"}),
                          [](const auto& test) { return test.param.name; });

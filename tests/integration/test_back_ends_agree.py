@@ -1,0 +1,57 @@
+"""The three ways to a metastore give one catalog, and take over from one another."""
+
+import itertools
+
+import pytest
+
+from support.lake.writer import TableWriter
+
+WAYS = ["thrift", "postgres", "hiveql"]
+COLUMNS = [("id", "int"), ("city", "string")]
+
+
+@pytest.fixture
+def run(metasync, database, metastore_uri, postgres_url, hiveserver2_url):
+    ways = {
+        "thrift": ["--metastore-uris", metastore_uri],
+        "postgres": ["--jdbc-url", postgres_url],
+        "hiveql": ["--jdbc-url", hiveserver2_url],
+    }
+
+    def run(command, way, path, *words):
+        flags = ["--base-path", path, "--database", database, "--sync-comment", "--json"]
+        return metasync(command, *flags, *ways[way], *words).json["tables"]
+
+    return run
+
+
+@pytest.mark.full
+def test_a_shared_table_is_the_same_by_each(run, catalog, shared_table_name, unpack_table):
+    path = unpack_table(shared_table_name)
+    made = {}
+    for way, follower in zip(WAYS, [*WAYS[1:], WAYS[0]], strict=True):
+        reports = run("sync", way, path)
+        made[way] = reports, {name: catalog.contents(name) for name in catalog.names()}
+        assert {table["status"] for table in reports} == {"created"}
+        assert {table["status"] for table in run("sync", follower, path)} == {"unchanged"}
+        run("drop", follower, path)
+    assert made["postgres"] == made["thrift"]
+    assert made["hiveql"] == made["thrift"]
+
+
+@pytest.mark.parametrize(("first", "second"), itertools.permutations(WAYS, 2))
+def test_one_carries_on_what_another_began(run, catalog, tmp_path, first, second):
+    with TableWriter(tmp_path / "trips", partition_fields=["city"], schema=COLUMNS) as table:
+        table.commit(["city=lima", "city=oslo"])
+        run("sync", first, table.path)
+        table.set_schema([("id", "long"), *COLUMNS[1:], ("tip", "double", "In euros")])
+        table.commit(["city=rome"])
+        table.commit(["city=lima"], "delete_partition")
+
+    (plan,) = run("plan", second, table.path)
+    run("sync", second, table.path)
+    run("sync", "thrift", table.path, "--table", "from_nothing")
+
+    assert plan["full_because"] is None
+    assert catalog.partition_names() == ["city=oslo", "city=rome"]
+    assert catalog.contents() == catalog.contents("from_nothing")

@@ -7,13 +7,14 @@ metasync_library(metasync_cli
   arguments.cc command.cc diagnosis.cc inspection.cc json.cc log.cc plan_text.cc
   program.cc progress.cc terminal.cc
   commands/discover.cc commands/doctor.cc commands/drop.cc commands/inspect.cc commands/plan.cc
-  commands/status.cc commands/sync.cc commands/verify.cc)
+  commands/serve.cc commands/status.cc commands/sync.cc commands/verify.cc)
 target_compile_definitions(metasync_cli PRIVATE METASYNC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(metasync_cli
   PUBLIC metasync_fleet
-  PRIVATE Boost::program_options indicators::indicators metasync_report spdlog::spdlog)
+  PRIVATE Boost::program_options indicators::indicators metasync_report metasync_service
+    spdlog::spdlog)
 
 add_executable(metasync main.cc)
 target_link_libraries(metasync PRIVATE metasync_cli)
-add_dependencies(metasync metasync_postgres_module)
+add_dependencies(metasync metasync_kafka_module metasync_postgres_module)
 metasync_warnings(metasync)

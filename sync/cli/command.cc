@@ -11,7 +11,7 @@ namespace metasync::cli {
 std::span<const Command* const> commands() {
   static constexpr std::array kCommands{&kSyncCommand,    &kPlanCommand,   &kVerifyCommand,
                                         &kInspectCommand, &kStatusCommand, &kDiscoverCommand,
-                                        &kDropCommand,    &kDoctorCommand};
+                                        &kDropCommand,    &kServeCommand,  &kDoctorCommand};
   return kCommands;
 }
 

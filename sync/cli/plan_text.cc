@@ -90,20 +90,6 @@ std::string headline(const OutcomeRow& row, const Palette& palette, Colour colou
                      palette.paint(colour, state), detail.empty() ? "" : ", ", detail);
 }
 
-std::string counts_text(const engine::Counts& counts) {
-  std::vector<std::string> parts;
-  const auto add = [&](std::size_t count, std::string_view noun, std::string_view verb) {
-    if (count > 0) {
-      parts.push_back(std::format("{} {}", text::count_of(count, noun), verb));
-    }
-  };
-  add(counts.columns_added, "column", "added");
-  add(counts.partitions_added, "partition", "added");
-  add(counts.partitions_updated, "partition", "updated");
-  add(counts.partitions_dropped, "partition", "dropped");
-  return text::join(parts, ", ");
-}
-
 }  // namespace
 
 std::string diff_lines(const engine::Plan& plan, const DiffStyle& style) {
@@ -172,7 +158,8 @@ std::string sync_text(const OutcomeRow& row, const Palette& palette) {
   Colour colour =
       status == Status::created || status == Status::updated ? Colour::green : Colour::dim;
   colour = status == Status::failed ? Colour::red : colour;
-  return headline(row, palette, colour, engine::to_string(status), counts_text(row.result.counts));
+  return headline(row, palette, colour, engine::to_string(status),
+                  report::counts_text(row.result.counts));
 }
 
 }  // namespace metasync::cli

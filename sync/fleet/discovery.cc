@@ -81,7 +81,7 @@ bool is_wanted(const config::Discovery& discovery, std::string_view path) {
 }
 
 std::vector<std::string> find_tables(const config::Discovery& discovery, std::size_t threads,
-                                     const engine::Environment& environment,
+                                     const engine::Environment& environment, const Known& known,
                                      std::vector<Gap>& gaps) {
   std::shared_ptr<const lake::Storage> storage;
   try {
@@ -94,14 +94,15 @@ std::vector<std::string> find_tables(const config::Discovery& discovery, std::si
   std::vector<std::string> tables;
   std::vector<std::string> deeper(1);
   const auto visit = [&](const std::string& folder) {
-    const auto entries = storage->list(folder, lake::Listing::names);
-    if (!entries && folder.empty()) {
+    const bool is_known = known && known(Location(join_path(discovery.root, folder)));
+    const auto entries = is_known ? std::nullopt : storage->list(folder, lake::Listing::names);
+    if (!is_known && !entries && folder.empty()) {
       throw LakeError(std::format(
           "The root {:?} does not exist, or is not a folder. Check the path.", discovery.root));
     }
     const std::span<const lake::Entry> found = entries ? *entries : std::span<const lake::Entry>();
     const std::scoped_lock lock(mutex);
-    if (std::ranges::contains(found, ".hoodie", &lake::Entry::name)) {
+    if (is_known || std::ranges::contains(found, ".hoodie", &lake::Entry::name)) {
       if (is_wanted(discovery, folder)) {
         tables.push_back(folder);
       }

@@ -19,6 +19,6 @@ namespace metasync::fleet {
 [[nodiscard]] std::vector<std::string> find_tables(const config::Discovery& discovery,
                                                    std::size_t threads,
                                                    const engine::Environment& environment,
-                                                   std::vector<Gap>& gaps);
+                                                   const Known& known, std::vector<Gap>& gaps);
 
 }  // namespace metasync::fleet

@@ -41,13 +41,13 @@ void add_member(config::Job job, const config::Shard& shard, Fleet& fleet) {
 }
 
 void add_discovered(const config::Config& config, const engine::Environment& environment,
-                    Fleet& fleet) {
-  std::multimap<std::string, Location> known;
+                    const Known& known, Fleet& fleet) {
+  std::multimap<std::string, Location> seen;
   const auto is_new = [&](const Location& location) {
-    const auto [first, last] = known.equal_range(location.path());
+    const auto [first, last] = seen.equal_range(location.path());
     const bool result = std::none_of(
         first, last, [&](const auto& other) { return location.same_as(other.second); });
-    known.emplace(location.path(), location);
+    seen.emplace(location.path(), location);
     return result;
   };
   for (const config::Job& job : config.jobs) {
@@ -55,7 +55,7 @@ void add_discovered(const config::Config& config, const engine::Environment& env
   }
   for (const config::Job& root : config.roots) {
     for (const std::string& path :
-         find_tables(root.discovery, config.process.parallel, environment, fleet.gaps)) {
+         find_tables(root.discovery, config.process.parallel, environment, known, fleet.gaps)) {
       config::Job job = root;
       job.table.base_path = join_path(Location(root.discovery.root).text(), path);
       if (is_new(Location(job.table.base_path))) {
@@ -65,12 +65,15 @@ void add_discovered(const config::Config& config, const engine::Environment& env
   }
 }
 
-Names read_names(Member& member, const engine::Environment& environment) {
+Names read_names(Member& member, const engine::Environment& environment, const Known& known) {
   try {
     const Location location(member.job.table.base_path);
-    const lake::Table table(location, environment.open_storage(location));
-    member.name = engine::base_name(member.job.table, table.config());
-    return engine::entry_names(member.job.table, table.config());
+    std::shared_ptr<const lake::Table> table = known ? known(location) : nullptr;
+    if (!table) {
+      table = std::make_shared<lake::Table>(location, environment.open_storage(location));
+    }
+    member.name = engine::base_name(member.job.table, table->config());
+    return engine::entry_names(member.job.table, table->config());
   } catch (const Error&) {
     return {};
   }
@@ -109,18 +112,19 @@ void check_templates(const config::Config& config) {
   }
 }
 
-Fleet gather(const config::Config& config, const engine::Environment& environment) {
+Fleet gather(const config::Config& config, const engine::Environment& environment,
+             const Known& known) {
   check_templates(config);
   Fleet fleet;
   for (const config::Job& job : config.jobs) {
     add_member(job, config.process.shard, fleet);
   }
-  add_discovered(config, environment, fleet);
+  add_discovered(config, environment, known, fleet);
   std::vector<Names> names(fleet.members.size());
   for_each_index(names.size(), config.process.parallel, [&](std::size_t index) {
     const config::Job& job = fleet.members[index].job;
     if (job.enabled && !job.table.base_path.empty()) {
-      names[index] = read_names(fleet.members[index], environment);
+      names[index] = read_names(fleet.members[index], environment, known);
     }
   });
   find_clashes(fleet.members, names);

@@ -45,11 +45,15 @@ Json changes_json(const engine::Plan& plan) {
 
 }  // namespace
 
+void fill_counts(Json& object, const engine::Counts& counts) {
+  object["columns_added"] = counts.columns_added;
+  object["partitions_added"] = counts.partitions_added;
+  object["partitions_updated"] = counts.partitions_updated;
+  object["partitions_dropped"] = counts.partitions_dropped;
+}
+
 std::string_view fill_outcome(Json& table, const engine::Outcome& outcome) {
-  table["columns_added"] = outcome.counts.columns_added;
-  table["partitions_added"] = outcome.counts.partitions_added;
-  table["partitions_updated"] = outcome.counts.partitions_updated;
-  table["partitions_dropped"] = outcome.counts.partitions_dropped;
+  fill_counts(table, outcome.counts);
   table["last_commit"] = or_null(outcome.last_commit);
   return engine::to_string(outcome.status);
 }

@@ -26,6 +26,7 @@ Json array_of(const Items& items, Convert convert) {
   return array;
 }
 
+void fill_counts(Json& object, const engine::Counts& counts);
 /// Adds the counts and the last commit to `table`, and returns the status.
 std::string_view fill_outcome(Json& table, const engine::Outcome& outcome);
 /// The same, with the drift and the changes.

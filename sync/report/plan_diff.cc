@@ -103,4 +103,18 @@ std::vector<EntryDifference> entry_differences(const engine::Plan& plan) {
   return differences;
 }
 
+std::string counts_text(const engine::Counts& counts) {
+  std::vector<std::string> parts;
+  const auto add = [&](std::size_t count, std::string_view noun, std::string_view verb) {
+    if (count > 0) {
+      parts.push_back(std::format("{} {}", text::count_of(count, noun), verb));
+    }
+  };
+  add(counts.columns_added, "column", "added");
+  add(counts.partitions_added, "partition", "added");
+  add(counts.partitions_updated, "partition", "updated");
+  add(counts.partitions_dropped, "partition", "dropped");
+  return text::join(parts, ", ");
+}
+
 }  // namespace metasync::report

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "metasync/engine/plan.h"
+#include "metasync/engine/sync.h"
 
 namespace metasync::report {
 
@@ -21,5 +21,8 @@ struct EntryDifference {
 /// What the plan changes in the entry, the watermarks last. Our own sync state is left out, Spark's
 /// schema is one summary, and secrets are masked.
 [[nodiscard]] std::vector<EntryDifference> entry_differences(const engine::Plan& plan);
+
+/// "1 column added, 2 partitions dropped". Empty if all are zero.
+[[nodiscard]] std::string counts_text(const engine::Counts& counts);
 
 }  // namespace metasync::report

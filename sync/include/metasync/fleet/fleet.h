@@ -1,10 +1,14 @@
 #pragma once
 
+#include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "metasync/config/config.h"
 #include "metasync/engine/sync.h"
+#include "metasync/lake/table.h"
 
 /// Many tables at once: which there are, what they are called, and the connections that they share.
 namespace metasync::fleet {
@@ -35,11 +39,14 @@ struct Fleet {
   std::vector<Gap> gaps;
 };
 
+/// The table at a location if the caller has it open, else null. Called from several threads.
+using Known = std::function<std::shared_ptr<const lake::Table>(const Location&)>;
+
 /// Searches the roots and reads each table's name. A listed table is not found a second time.
 /// Throws ConfigError for a bad name template; a table that can't be read is left for its run to
-/// report.
+/// report. A table that is `known` costs no request.
 [[nodiscard]] Fleet gather(const config::Config& config,
-                           const engine::Environment& environment = {});
+                           const engine::Environment& environment = {}, const Known& known = {});
 
 /// Throws ConfigError for a bad name template, and reads nothing.
 void check_templates(const config::Config& config);

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "metasync/catalog/operations.h"
+
+namespace metasync::catalog {
+
+/// Passes every primitive on to another catalog by way of `around`, which can time or watch it.
+/// `capabilities`, `describe` and `transact` are passed on directly.
+class Forwarding : public MetaSyncOperations {
+ public:
+  struct Primitive {
+    std::string_view name;  // Such as "add_partitions".
+    bool write = false;
+    std::size_t partitions = 0;  // The size of its batch.
+  };
+
+  /// `inner` must outlive this.
+  explicit Forwarding(MetaSyncOperations& inner) : inner_(&inner) {}
+
+  [[nodiscard]] Capabilities capabilities() const override { return inner_->capabilities(); }
+  [[nodiscard]] Description describe() override { return inner_->describe(); }
+  void transact(const TableName& name, const std::function<void()>& work) override {
+    inner_->transact(name, work);
+  }
+
+  [[nodiscard]] bool database_exists(const std::string& database) override {
+    bool exists = false;
+    around({.name = "database_exists"}, [&] { exists = inner_->database_exists(database); });
+    return exists;
+  }
+  void create_database(const std::string& database) override {
+    around({.name = "create_database", .write = true}, [&] { inner_->create_database(database); });
+  }
+
+  [[nodiscard]] std::optional<Table> get_table(const TableName& name) override {
+    std::optional<Table> table;
+    around({.name = "get_table"}, [&] { table = inner_->get_table(name); });
+    return table;
+  }
+  void create_table(const Table& table) override {
+    around({.name = "create_table", .write = true}, [&] { inner_->create_table(table); });
+  }
+  void alter_table(const Table& before, const Table& after, const AlterOptions& options) override {
+    around({.name = "alter_table", .write = true},
+           [&] { inner_->alter_table(before, after, options); });
+  }
+  void drop_table(const TableName& name) override {
+    around({.name = "drop_table", .write = true}, [&] { inner_->drop_table(name); });
+  }
+
+  [[nodiscard]] std::vector<PartitionValues> list_partitions(const Table& table) override {
+    std::vector<PartitionValues> values;
+    around({.name = "list_partitions"}, [&] { values = inner_->list_partitions(table); });
+    return values;
+  }
+  [[nodiscard]] std::vector<Partition> get_partitions(
+      const Table& table, std::span<const PartitionValues> values) override {
+    std::vector<Partition> partitions;
+    around({.name = "get_partitions", .partitions = values.size()},
+           [&] { partitions = inner_->get_partitions(table, values); });
+    return partitions;
+  }
+  void add_partitions(const Table& table, std::span<const Partition> partitions) override {
+    around({.name = "add_partitions", .write = true, .partitions = partitions.size()},
+           [&] { inner_->add_partitions(table, partitions); });
+  }
+  void update_partitions(const Table& table, std::span<const Partition> partitions) override {
+    around({.name = "update_partitions", .write = true, .partitions = partitions.size()},
+           [&] { inner_->update_partitions(table, partitions); });
+  }
+  void remove_partitions(const Table& table, std::span<const Partition> partitions) override {
+    around({.name = "remove_partitions", .write = true, .partitions = partitions.size()},
+           [&] { inner_->remove_partitions(table, partitions); });
+  }
+
+ protected:
+  /// Must call `make` once, or throw.
+  virtual void around(const Primitive& primitive, const std::function<void()>& make) = 0;
+
+ private:
+  MetaSyncOperations* inner_;
+};
+
+}  // namespace metasync::catalog

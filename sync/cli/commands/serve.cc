@@ -1,0 +1,36 @@
+#include "metasync/service/serve.h"
+
+#include <cstdio>
+
+#include "command.h"
+#include "json.h"
+#include "log.h"
+
+namespace metasync::cli {
+namespace {
+
+void run(Context& context) {
+  const auto reload = [&] {
+    config::Config config = config::load(context.sources);
+    for (const std::string& notice : config.notices) {
+      log(LogLevel::info, notice);
+    }
+    return config;
+  };
+  const auto listening = [&](const std::string& url) {
+    print(context.json ? listening_json(url) : "Listening on " + url + "\n");
+    std::fflush(stdout);
+  };
+  service::serve(std::move(context.config), {.reload = reload, .listening = listening});
+}
+
+}  // namespace
+
+const Command kServeCommand{
+    .name = "serve",
+    .summary = "Keep tables in sync: on a schedule, and after each commit.",
+    .details = "SIGHUP reloads the config, and SIGTERM ends it once the work in hand is done.",
+    .serves = true,
+    .run = run};
+
+}  // namespace metasync::cli

@@ -1,0 +1,34 @@
+find_package(OpenSSL REQUIRED)
+find_package(prometheus-cpp REQUIRED CONFIG)
+find_package(simdjson REQUIRED)
+find_package(spdlog REQUIRED)
+# By file: httplib's own target would link zstd, and librdkafka's package has none.
+find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
+find_library(RDKAFKA_LIBRARY rdkafka REQUIRED)
+
+foreach(file page/index.html page/page.css page/page.js ../../conf/openapi.yaml)
+  cmake_path(GET file FILENAME name)
+  file(READ ${file} ${name})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+endforeach()
+configure_file(http/assets.cc.in assets.cc @ONLY)
+
+add_library(metasync_service STATIC
+  event.cc metrics.cc outages.cc roster.cc runs.cc scout.cc serve.cc service.cc timing.cc visit.cc
+  watcher.cc work_queue.cc workshop.cc
+  http/access.cc http/certificate.cc http/routes.cc http/server.cc http/views.cc
+  "${CMAKE_CURRENT_BINARY_DIR}/assets.cc")
+target_include_directories(metasync_service SYSTEM PRIVATE "${HTTPLIB_INCLUDE_DIR}")
+target_link_libraries(metasync_service
+  PUBLIC metasync_fleet
+  PRIVATE metasync_report OpenSSL::SSL prometheus-cpp::core simdjson::simdjson spdlog::spdlog)
+# The library is long, and its speed matters little.
+set_source_files_properties(http/server.cc PROPERTIES
+  COMPILE_DEFINITIONS "CPPHTTPLIB_OPENSSL_SUPPORT;CPPHTTPLIB_LISTEN_BACKLOG=1024"
+  COMPILE_OPTIONS -Og)
+metasync_warnings(metasync_service)
+
+metasync_module(kafka kafka/module.cc)
+target_include_directories(metasync_kafka_module PRIVATE "${PROJECT_SOURCE_DIR}/sync")
+target_link_libraries(metasync_kafka_module
+  PRIVATE metasync_config "${RDKAFKA_LIBRARY}" spdlog::spdlog)

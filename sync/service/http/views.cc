@@ -1,0 +1,117 @@
+#include "service/http/views.h"
+
+#include <format>
+
+#include "metasync/safe_text.h"
+#include "report/json.h"
+
+namespace metasync::service::views {
+namespace {
+
+using report::array_of;
+using report::Json;
+using report::or_null;
+using report::unless_empty;
+
+constexpr std::size_t kMostPartitions = 100;
+
+std::string dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Json time_json(const std::optional<Time>& time) {
+  return time ? Json(std::format("{:%FT%TZ}", std::chrono::floor<std::chrono::milliseconds>(*time)))
+              : Json();
+}
+
+std::string_view status_of(const Standing& table) {
+  if (!table.member->job.enabled) {
+    return "skipped";
+  }
+  if (!table.error.empty()) {
+    return "failed";
+  }
+  if (table.behind_since || table.runs.empty()) {
+    return "behind";
+  }
+  return table.drift ? "drift" : "current";
+}
+
+Json run_json(const Run& run) {
+  Json json{{"kind", run.kind},
+            {"trigger", to_string(run.trigger)},
+            {"began", time_json(run.began)},
+            {"seconds", run.took.count()},
+            {"status", run.result()}};
+  report::fill_counts(json, run.counts);
+  json["error"] = unless_empty(redact(run.error));
+  return json;
+}
+
+Json table_json(const Standing& table) {
+  const std::optional<Run>& failure = table.last_failure;
+  return {{"id", table.id},
+          {"database", unless_empty(table.member->name.database)},
+          {"table", unless_empty(table.member->name.table)},
+          {"base_path", redact(table.member->job.table.base_path)},
+          {"status", status_of(table)},
+          {"lag_seconds", table.lag_seconds()},
+          {"last_commit", or_null(table.last_commit)},
+          {"last_synced", or_null(table.last_synced)},
+          {"looked_at", time_json(table.looked_at)},
+          {"watched", table.is_watched},
+          {"error", unless_empty(redact(table.error))},
+          {"last_error", failure ? Json(redact(failure->error)) : Json()},
+          {"last_error_at", failure ? time_json(failure->began) : Json()}};
+}
+
+}  // namespace
+
+std::string tables(const Overview& overview) {
+  Json json;
+  json["tables"] = array_of(overview.tables, table_json);
+  json["catalogs"] = array_of(overview.catalogs, [](const CatalogHealth& catalog) {
+    return Json{{"name", catalog.name}, {"error", unless_empty(redact(catalog.error))}};
+  });
+  json["search_errors"] =
+      array_of(overview.gaps, [](const fleet::Gap& gap) { return redact(gap.error); });
+  json["config_error"] = unless_empty(redact(overview.config_error));
+  return dump(json);
+}
+
+std::string table(const Standing& standing) {
+  Json json = table_json(standing);
+  json["runs"] = array_of(standing.runs, run_json);
+  return dump(json);
+}
+
+std::string timeline(const lake::Timeline& timeline) {
+  return dump({{"timeline", array_of(timeline.instants(), report::instant_json)}});
+}
+
+std::string markers(const std::vector<lake::UnfinishedWrite>& writes) {
+  return dump({{"unfinished_writes", array_of(writes, report::unfinished_json)}});
+}
+
+std::string plan(std::vector<engine::Outcome> outcomes) {
+  Json tables = Json::array();
+  for (engine::Outcome& outcome : outcomes) {
+    auto& [add, move, refresh, drop, withheld] = outcome.plan.partitions;
+    for (std::vector<catalog::Partition>* list : {&add, &move, &refresh, &drop, &withheld}) {
+      list->resize(std::min(list->size(), kMostPartitions));
+    }
+    Json json{{"database", unless_empty(outcome.plan.name.database)},
+              {"table", unless_empty(outcome.plan.name.table)}};
+    const std::string_view status = report::fill_plan(json, outcome);
+    json["status"] = status;
+    json["error"] = unless_empty(redact(outcome.error));
+    tables.push_back(std::move(json));
+  }
+  return dump({{"tables", std::move(tables)}});
+}
+
+std::string field(std::string_view name, std::string_view text) {
+  return dump({{name, redact(text)}});
+}
+
+}  // namespace metasync::service::views

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "metasync/catalog/forwarding.h"
+#include "service/outages.h"
+#include "service/tracker.h"
+
+namespace metasync::service {
+
+/// How the service stands at one moment.
+struct Overview {
+  std::vector<Standing> tables;
+  std::vector<CatalogHealth> catalogs;
+  std::vector<fleet::Gap> gaps;
+  std::string config_error;  // Why the last reload was refused.
+  std::size_t queue_length = 0;
+};
+
+/// What Prometheus scrapes. Safe to share between threads.
+class Metrics {
+ public:
+  Metrics();
+  ~Metrics();
+
+  void count_run(const Run& run);
+  /// `result` is "accepted", "refused" or "malformed".
+  void count_event(Trigger source, std::string_view result);
+  void time_call(std::string_view call, std::chrono::duration<double> took);
+
+  [[nodiscard]] std::string text(const Overview& overview) const;
+
+ private:
+  struct Families;
+  std::unique_ptr<Families> families_;
+};
+
+/// A catalog whose calls are timed, those that fail too.
+class TimedCatalog final : public catalog::Forwarding {
+ public:
+  TimedCatalog(catalog::MetaSyncOperations& inner, Metrics& metrics)
+      : Forwarding(inner), metrics_(&metrics) {}
+
+ protected:
+  void around(const Primitive& primitive, const std::function<void()>& make) override;
+
+ private:
+  Metrics* metrics_;
+};
+
+}  // namespace metasync::service

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "service/tracker.h"
+
+namespace metasync::service {
+
+/// The tables that the service knows, those of other shards included. Safe to share between
+/// threads.
+class Roster {
+ public:
+  struct Changes {
+    std::vector<std::string> changed;  // Ids of tables that are new, or have new settings.
+    std::vector<std::string> removed;
+  };
+
+  /// A table under a folder that could not be searched stays as it was.
+  Changes update(fleet::Fleet fleet);
+
+  /// Null if there is none.
+  [[nodiscard]] std::shared_ptr<Tracker> find(const std::string& id) const;
+  /// The ids of the tables at a location. One with no scheme matches on any file system, since a
+  /// writer may leave out its default one.
+  [[nodiscard]] std::vector<std::string> ids_at(const Location& location) const;
+  /// As fleet::Known.
+  [[nodiscard]] std::shared_ptr<const lake::Table> known(const Location& location) const;
+
+  /// The tables of this process's shard, in order of path.
+  [[nodiscard]] std::vector<Standing> own_tables() const;
+  [[nodiscard]] std::vector<fleet::Gap> gaps() const;
+
+ private:
+  struct Place {
+    Location location;
+    std::string id;
+  };
+
+  mutable std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<Tracker>> trackers_;
+  std::multimap<std::string, Place> places_;  // By path.
+  std::vector<fleet::Gap> gaps_;
+};
+
+}  // namespace metasync::service

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <exception>
+#include <span>
+
+#include "service/metrics.h"
+#include "service/tracker.h"
+
+namespace metasync::service {
+
+/// Fills in the run from its catalog tables' outcomes: the worst status, and the counts' sums.
+void summarize(Run& run, std::span<const engine::Outcome> outcomes);
+void fail(Run& run, const std::exception& error);
+
+/// Ends the run, and tells the table's history, the metrics and the log. An error or a warning that
+/// the table's last run had too is not logged again. Only for the worker that holds the table.
+void record(Tracker& tracker, Metrics& metrics, Run& run,
+            std::span<const engine::Outcome> outcomes);
+
+}  // namespace metasync::service

@@ -1,0 +1,129 @@
+#include "service/service.h"
+
+#include <algorithm>
+#include <array>
+#include <format>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "metasync/errors.h"
+#include "service/event.h"
+#include "service/visit.h"
+
+namespace metasync::service {
+namespace {
+
+void check(const config::Config& config) {
+  for (const std::vector<config::Job>* jobs : {&config.jobs, &config.roots}) {
+    for (const config::Job& job : *jobs) {
+      if (job.table.base_path.empty() && job.discovery.root.empty()) {
+        throw ConfigError("The config names no table. Give a base path or a root.");
+      }
+      if (job.table.policy.force_recreate) {
+        throw ConfigError(
+            "serve would recreate tables after every commit. Force a recreate with one "
+            "`metasync sync`, and take that setting out of the service's config.");
+      }
+    }
+  }
+  fleet::check_templates(config);
+  fleet::check_endpoints(config);
+}
+
+}  // namespace
+
+Service::Service(config::Config config, engine::Environment environment,
+                 const fleet::Pool::Connect& connect)
+    : workshop_(config.process.parallel, std::move(environment), connect) {
+  const std::size_t workers = config.process.parallel;
+  configure(std::move(config));
+  while (workers_.size() < workers) {
+    workers_.emplace_back(&Service::work_until_drained, this);
+  }
+}
+
+void Service::configure(config::Config config) {
+  check(config);
+  workshop_.outages.configure(config);
+  scout_.configure(std::make_shared<config::Config>(std::move(config)));
+  workshop_.pool.close_idle();
+  note_config_error("");
+}
+
+void Service::note_config_error(std::string error) {
+  const std::scoped_lock lock(mutex_);
+  config_error_ = std::move(error);
+}
+
+void Service::work_until_drained() {
+  while (std::optional<Task> task = workshop_.queue.take()) {
+    const std::string id = task->table;
+    if (const std::shared_ptr<Tracker> tracker = roster_.find(id)) {
+      visit(workshop_, *tracker, *std::move(task));
+    } else {
+      workshop_.watcher.forget(id);
+    }
+    workshop_.queue.finish(id);
+  }
+}
+
+Answer Service::route(std::string event, Trigger source, const Receipt& receipt) {
+  const auto location = location_in_event(std::move(event));
+  if (!location) {
+    return {Answer::Kind::malformed, location.error()};
+  }
+  const std::vector<std::string> ids = roster_.ids_at(*location);
+  for (const std::string& id : ids) {
+    workshop_.queue.add(id, source, receipt);
+  }
+  try {
+    if (!ids.empty() || scout_.expect(*location, source, receipt)) {
+      return {};
+    }
+  } catch (const Error& error) {
+    return {Answer::Kind::refused, error.what()};
+  }
+  return {Answer::Kind::refused,
+          std::format("{:?} is none of this service's tables. List it in the config, or add a root "
+                      "above it.",
+                      location->text())};
+}
+
+Answer Service::announce(std::string event, Trigger source, const Receipt& receipt) {
+  constexpr std::array kResults{"accepted", "refused", "malformed"};
+  Answer answer = route(std::move(event), source, receipt);
+  workshop_.metrics.count_event(source, kResults.at(std::to_underlying(answer.kind)));
+  if (!answer.error.empty()) {
+    spdlog::debug("A {} event was passed over: {}", to_string(source), answer.error);
+  }
+  return answer;
+}
+
+void Service::drain() {
+  is_draining_ = true;
+  workshop_.queue.close();
+  workers_.clear();
+}
+
+std::string Service::unreadiness() const {
+  if (is_draining_) {
+    return "stopping";
+  }
+  if (!scout_.has_searched()) {
+    return "searching for tables";
+  }
+  const auto is_up = [](const CatalogHealth& catalog) { return catalog.error.empty(); };
+  return std::ranges::all_of(workshop_.outages.health(), is_up) ? "" : "a catalog does not answer";
+}
+
+Overview Service::overview() const {
+  const std::scoped_lock lock(mutex_);
+  return {.tables = roster_.own_tables(),
+          .catalogs = workshop_.outages.health(),
+          .gaps = roster_.gaps(),
+          .config_error = config_error_,
+          .queue_length = workshop_.queue.length()};
+}
+
+}  // namespace metasync::service

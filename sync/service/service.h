@@ -1,0 +1,66 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "service/roster.h"
+#include "service/scout.h"
+#include "service/workshop.h"
+
+namespace metasync::service {
+
+/// What became of a commit event.
+struct Answer {
+  enum class Kind : std::uint8_t { accepted, refused, malformed };
+
+  Kind kind = Kind::accepted;
+  std::string error;
+};
+
+/// Keeps a config's tables in sync, on threads of its own. Safe to share between threads.
+class Service {
+ public:
+  /// Throws ConfigError.
+  explicit Service(config::Config config, engine::Environment environment = {},
+                   const fleet::Pool::Connect& connect = catalog::connect);
+  Service(const Service&) = delete;
+  Service& operator=(const Service&) = delete;
+  ~Service() { drain(); }
+
+  /// Throws ConfigError, and then changes nothing. The number of workers stays.
+  void configure(config::Config config);
+  /// For the overview, until the next `configure`.
+  void note_config_error(std::string error);
+
+  /// Takes one of Hudi's commit events as a hint. The receipt is kept until its table has been
+  /// synced, or has failed for a reason of its own.
+  Answer announce(std::string event, Trigger source, const Receipt& receipt = {});
+
+  /// Ends the runs in hand and those that hints asked for, and starts no more.
+  void drain();
+  [[nodiscard]] bool is_draining() const { return is_draining_; }
+  /// Why it is not ready, or "".
+  [[nodiscard]] std::string unreadiness() const;
+
+  [[nodiscard]] Overview overview() const;
+  [[nodiscard]] const Roster& roster() const { return roster_; }
+  [[nodiscard]] Workshop& workshop() { return workshop_; }
+
+ private:
+  Answer route(std::string event, Trigger source, const Receipt& receipt);
+  void work_until_drained();
+
+  Workshop workshop_;
+  Roster roster_;
+  Scout scout_{workshop_, roster_};
+  mutable std::mutex mutex_;
+  std::string config_error_;
+  std::atomic<bool> is_draining_ = false;
+  std::vector<std::jthread> workers_;
+};
+
+}  // namespace metasync::service

@@ -46,3 +46,8 @@ dependencies:
       # A metastore client that we did not write, to read back what we did.
       - pymetastore==0.4.2
       - thrift==0.25.0
+      # For the service: a browser's driver, a Kafka producer, and checks of conf/.
+      - selenium==4.38.0
+      - confluent-kafka==2.16.2
+      - openapi-spec-validator==0.9.0
+      - pyyaml==6.0.5

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import backfill
 import scaling
+import service
 from support.stack import DEFAULT_HIVE, Stack
 
-BENCHMARKS = {"scaling": scaling.run, "backfill": backfill.run}
+BENCHMARKS = {"scaling": scaling.run, "backfill": backfill.run, "service": service.run}
 
 
 def main() -> int:

@@ -46,6 +46,9 @@ std::string copy_struct(std::string bytes) {
   const auto size = static_cast<std::uint32_t>(bytes.size());
   TBinaryProtocol in(
       std::make_shared<TMemoryBuffer>(reinterpret_cast<std::uint8_t*>(bytes.data()), size));
+  // A connection has limits too. Without them, most of the time goes on allocating.
+  in.setStringSizeLimit(static_cast<std::int32_t>(size));
+  in.setContainerSizeLimit(static_cast<std::int32_t>(size));
   const auto copy = std::make_shared<TMemoryBuffer>();
   TBinaryProtocol out(copy);
   wire::Opaque value;

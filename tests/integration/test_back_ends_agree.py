@@ -39,7 +39,7 @@ def test_a_shared_table_is_the_same_by_each(run, catalog, shared_table_name, unp
     assert made["hiveql"] == made["thrift"]
 
 
-@pytest.mark.parametrize(("first", "second"), itertools.permutations(WAYS, 2))
+@pytest.mark.parametrize(("first", "second"), list(itertools.permutations(WAYS, 2)))
 def test_one_carries_on_what_another_began(run, catalog, tmp_path, first, second):
     with TableWriter(tmp_path / "trips", partition_fields=["city"], schema=COLUMNS) as table:
         table.commit(["city=lima", "city=oslo"])

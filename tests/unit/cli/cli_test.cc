@@ -67,7 +67,7 @@ TEST(Arguments, InspectTakesAPath) {
 }
 
 TEST(Arguments, HelpHasEveryFlag) {
-  const std::string help = command_help(kSyncCommand);
+  const std::string help = command_help(kServeCommand);
   for (const config::Setting& setting : config::settings()) {
     EXPECT_TRUE(setting.flag.empty() || help.contains(std::format("  --{}", setting.flag)))
         << setting.flag;

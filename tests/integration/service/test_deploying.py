@@ -1,0 +1,66 @@
+"""The files in conf/, judged by the programs that read them."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from support.kubernetes import api_server
+from support.stack.install import conda_package
+
+CONF = Path(__file__).parents[3] / "conf"
+ALERTS = CONF / "prometheus" / "alerts.yaml"
+
+
+def manifests():
+    files = sorted(CONF.glob("kubernetes/*.yaml"))
+    return [manifest for file in files for manifest in yaml.safe_load_all(file.read_text())]
+
+
+def test_the_configs_load(metasync, add_table, lake, tmp_path):
+    add_table("sales/trips")
+    for text in [(CONF / "service.yaml").read_text(), manifests()[0]["data"]["config.yaml"]]:
+        (tmp_path / "config.yaml").write_text(text.replace("root: /lake", f"root: {lake}"))
+        run = metasync("discover", "--config", tmp_path / "config.yaml", "--json")
+        assert [(t["database"], t["table"]) for t in run.json["tables"]] == [("sales", "trips")]
+        assert run.err == ""
+
+
+def test_the_command_lines_parse(metasync):
+    text = "".join(file.read_text() for file in CONF.rglob("*") if file.is_file())
+    lines = [line.split() for line in re.findall(r"bin/metasync (s[^>\n]*)", text)]
+    lines += [yaml.safe_load(words) for words in re.findall(r"args: (.*)", text)]
+    assert len(lines) == 6
+    for words in lines:
+        assert "Can't read the config file" in metasync(*words, code=2).errors[0]
+
+
+@pytest.mark.full
+def test_kubernetes_accepts_the_manifests():
+    with api_server() as api:
+        assert [api.create(manifest) for manifest in manifests()] == [(201, "")] * 5
+        misspelt = manifests()[1] | {"metadata": {"name": "other"}}
+        misspelt["spec"]["concurrency"] = "Forbid"
+        assert api.create(misspelt)[0] == 400
+
+
+@pytest.mark.full
+def test_promtool_accepts_the_metrics_and_the_rules(serve, add_table):
+    promtool = conda_package("prometheus", "2.34.0") / "bin" / "promtool"
+    table = add_table("trips")
+    add_table("odd", name='a"b\\\\c{北}')
+    with serve() as service:
+        service.wait_for("trips", status="current")
+        service.wait_for("odd", status="failed")
+        service.announce(table.path)
+        assert service.metric('metasync_partitions_changed_total{change="added"}') == 1
+        assert service.metric('metasync_catalog_call_duration_seconds_count{call="create_t') == 1
+        metrics = service.get("/metrics").text
+    subprocess.run([promtool, "check", "metrics"], input=metrics.encode(), check=True)
+    subprocess.run([promtool, "check", "rules", ALERTS], check=True)
+    families = set(re.findall(r"^# TYPE (\w+)", metrics, re.MULTILINE))
+    assert set(re.findall(r"metasync_\w+", ALERTS.read_text())) <= families
+    manual = (CONF.parent / "docs" / "service.md").read_text()
+    assert set(re.findall(r"`(metasync_\w+)`", manual)) == families

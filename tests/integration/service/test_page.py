@@ -1,0 +1,81 @@
+"""The status page, in a real Chromium."""
+
+import os
+import shutil
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.common.by import By
+
+from support.service import eventually
+
+pytestmark = pytest.mark.full
+HTML = "<img src=x onerror=alert(1)>"
+FLAGS = """headless disable-gpu disable-quic no-first-run disable-background-networking
+    disable-component-update disable-sync window-size=1280,1010"""
+
+
+@pytest.fixture
+def browser(tmp_path):
+    programs = [shutil.which(name) for name in ["chromium", "chromedriver"]]
+    if None in programs:
+        pytest.skip("chromium and chromedriver are not on the PATH")
+    options = webdriver.ChromeOptions()
+    options.binary_location = programs[0]
+    for flag in [*FLAGS.split(), f"user-data-dir={tmp_path / 'profile'}"]:
+        options.add_argument(f"--{flag}")
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    with webdriver.Chrome(options, webdriver.ChromeService(programs[1])) as driver:
+        yield driver
+
+
+def text(browser, element):
+    return browser.find_element(By.ID, element).text
+
+
+def test_shows_tables_runs_plans_and_timelines(serve, add_table, browser, tmp_path):
+    trips = add_table("trips")
+    for name in ["drivers", "fares", "payments", "ratings", "zones"]:
+        add_table(name)
+    add_table("odd", name=HTML)
+    with serve("--token", "open-sesame", token="open-sesame") as service:
+        service.wait_for("odd", status="failed")
+        for city in ["oslo", "quito"]:
+            commit = trips.commit([f"city={city}"])
+            service.announce(trips.path)
+            service.wait_for("trips", last_synced=commit)
+        trips.commit(["city=rome"])
+        trips.begin([f"city={HTML.split()[0]}>"])
+
+        browser.get(service.url)
+        eventually(lambda: text(browser, "login"))
+        browser.find_element(By.ID, "token").send_keys("wrong\n")
+        eventually(lambda: text(browser, "problems") == "That is not the token.")
+        browser.find_element(By.ID, "token").clear()
+        browser.find_element(By.ID, "token").send_keys("open-sesame\n")
+        eventually(lambda: text(browser, "totals").split()[:2] == ["6", "current"])
+        assert HTML in text(browser, "tables").splitlines()[0]
+
+        browser.find_element(By.PARTIAL_LINK_TEXT, "<img").click()
+        eventually(lambda: "LAST ERROR" in text(browser, "detail"))
+        assert HTML in text(browser, "detail").splitlines()[0]
+
+        browser.find_element(By.PARTIAL_LINK_TEXT, ".trips").click()
+        eventually(lambda: "+ partition city=rome" in text(browser, "detail"))
+        for part in ["callback", "1 partition added", "inflight", "CREATE city=<img>/"]:
+            assert part in text(browser, "detail")
+        browser.save_screenshot(tmp_path / "page.png")
+
+        service.announce(trips.path)
+        eventually(lambda: "Nothing to do." in text(browser, "detail"))
+        browser.find_element(By.ID, "filter").send_keys("ZONES")
+        assert len(browser.find_elements(By.CSS_SELECTOR, "#tables tr")) == 1
+
+        assert browser.find_elements(By.TAG_NAME, "img") == []
+        fetched = browser.execute_script("return performance.getEntries().map((e) => e.name)")
+        assert {name.startswith(service.url) for name in fetched if "://" in name} == {True}
+        complaints = [entry["message"] for entry in browser.get_log("browser")]
+        assert [message for message in complaints if "401" not in message] == []
+    eventually(lambda: "out of date" in text(browser, "problems"))

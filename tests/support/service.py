@@ -1,0 +1,147 @@
+"""Runs `metasync serve` on a free loopback port, and talks to it."""
+
+import http.client
+import json
+import signal
+import ssl
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from .program import clean_environment
+
+
+def eventually[T](check: Callable[[], T], seconds: float = 90) -> T:
+    """Waits for a true result. The limit only ends a test that has failed."""
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it did not come true"
+        time.sleep(0.05)
+    return result
+
+
+def commit_event(base_path: object, commit: str = "20240101000000000") -> bytes:
+    """As Hudi's callbacks send it."""
+    files = [{"fileId": "a-0", "path": "city=lima/a-0.parquet", "numWrites": 1}]
+    event = {"commitTime": commit, "tableName": "t", "basePath": str(base_path)}
+    return json.dumps(event | {"hoodieWriteStat": files}).encode()
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: http.client.HTTPMessage
+    text: str
+
+    @property
+    def json(self) -> Any:
+        return json.loads(self.text)
+
+
+class Service:
+    """On leaving `with`, it is sent SIGTERM and must exit with 0, unless it has ended already."""
+
+    def __init__(
+        self,
+        program: Path,
+        *words: object,
+        token: str = "",
+        trust: Path | None = None,
+        wrapper: Sequence[str] = (),
+    ) -> None:
+        self.token = token
+        self.trust = trust
+        self._command = [*wrapper, str(program), "serve", "--listen", "127.0.0.1:0", "--json"]
+        self._command += map(str, words)
+
+    def __enter__(self) -> Self:
+        self._log = tempfile.NamedTemporaryFile(prefix="metasync-log-")
+        self.process = subprocess.Popen(
+            self._command, stdout=subprocess.PIPE, stderr=self._log, env=clean_environment()
+        )
+        assert self.process.stdout is not None
+        line = self.process.stdout.readline()
+        assert b"listening" in line, self.log
+        self.url: str = json.loads(line)["listening"]
+        return self
+
+    def __exit__(self, error: object, *_: object) -> None:
+        try:
+            if self.process.poll() is None:
+                self.process.send_signal(signal.SIGKILL if error else signal.SIGTERM)
+                assert self.process.wait(60) == 0 or error, self.log
+        finally:
+            print(self.log[-4000:] if error else "", end="")
+            self.process.kill()
+            self.process.communicate()
+            self._log.close()
+
+    @property
+    def log(self) -> str:
+        return Path(self._log.name).read_text()
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        body: bytes | Iterable[bytes] | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> Reply:
+        """Sends the token, unless `headers` is given."""
+        address = urlsplit(self.url).netloc
+        connection = (
+            http.client.HTTPSConnection(
+                address, context=ssl.create_default_context(cafile=self.trust)
+            )
+            if self.trust
+            else http.client.HTTPConnection(address)
+        )
+        own = {"HUDI-CALLBACK-KEY": self.token, "Content-Type": "application/json"}
+        try:
+            connection.request(method, path, body, own if headers is None else headers)
+            reply = connection.getresponse()
+            return Reply(reply.status, reply.headers, reply.read().decode())
+        finally:
+            connection.close()
+
+    def get(self, path: str) -> Reply:
+        return self.request("GET", path)
+
+    def announce(self, base_path: object) -> Reply:
+        return self.request("POST", "/v1/commits", commit_event(base_path))
+
+    def tables(self) -> dict[str, Any]:
+        """By their folders' names."""
+        return {Path(t["base_path"]).name: t for t in self.get("/v1/tables").json["tables"]}
+
+    def part(self, folder: str, part: str = "") -> Any:
+        return self.get(f"/v1/tables/{self.tables()[folder]['id']}/{part}").json
+
+    def wait_for(self, folder: str, **fields: object) -> Any:
+        """Waits until a table has these fields, and returns it with its runs."""
+        eventually(lambda: fields.items() <= self.tables().get(folder, {}).items())
+        return self.part(folder)
+
+    def wait_until_current(self, count: int, seconds: float = 90) -> None:
+        wanted = ["current"] * count
+        eventually(lambda: [t["status"] for t in self.tables().values()] == wanted, seconds)
+
+    def metric(self, name: str) -> float:
+        """The sum of the samples that start so."""
+        lines = self.get("/metrics").text.splitlines()
+        return sum(float(line.split()[-1]) for line in lines if line.startswith(name))
+
+    def reload(self) -> None:
+        """Returns once it has taken or refused the config."""
+
+        def answers() -> int:
+            return self.log.count("Reloaded the config") + self.log.count("The old config stays")
+
+        before = answers()
+        self.process.send_signal(signal.SIGHUP)
+        eventually(lambda: answers() > before)

@@ -174,7 +174,7 @@ tables:
     sync_strategy: ro
 """)
 
-    run = metasync("sync", "--config", file, "--json", code=1)
+    run = metasync("sync", "--config", file, "--json", "--parallel", "1", code=1)
 
     assert [(table["table"], table["status"]) for table in run.json["tables"]] == [
         ("trips", "created"),

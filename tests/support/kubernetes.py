@@ -45,7 +45,7 @@ class ApiServer:
 
 @contextlib.contextmanager
 def api_server() -> Iterator[ApiServer]:
-    etcd = conda_package("etcd", "3.6") / "bin" / "etcd"
+    etcd = conda_package("etcd", "3.4.16") / "bin" / "etcd"
     program = conda_package("kubernetes-server", "1.34.3") / "bin" / "kube-apiserver"
     with (
         tempfile.TemporaryDirectory(prefix="metasync-kube-") as name,
@@ -58,7 +58,7 @@ def api_server() -> Iterator[ApiServer]:
         run("openssl", "genrsa", "-out", folder / "key", "2048")
         store_flags = f"""--listen-client-urls={store} --advertise-client-urls={store}
             --listen-peer-urls={peer} --initial-advertise-peer-urls={peer}
-            --initial-cluster=default={peer} --unsafe-no-fsync"""
+            --initial-cluster=default={peer}"""
         flags = f"""--etcd-servers={store} --cert-dir=. --token-auth-file=tokens
             --bind-address={HOST} --advertise-address={HOST} --secure-port={port}
             --endpoint-reconciler-type=none --service-cluster-ip-range=10.0.0.0/24

@@ -132,7 +132,7 @@ const chosenId = () => overview.tables.find((table) => `#${table.id}` === locati
 function tableRow(table) {
   const link = Object.assign(make("a", "", nameOf(table)), { href: `#${table.id}` });
   const element = row([link, table.error && make("span", "bad brief", table.error)],
-    badge(table.status), duration(table.lag_seconds), make("code", "", table.last_synced ?? "none"));
+    badge(table.status), duration(table.lag_seconds), make("code", "", table.last_synced ?? "–"));
   if (`#${table.id}` === location.hash) element.setAttribute("aria-current", "true");
   return element;
 }

@@ -1,6 +1,7 @@
 """The files in conf/, judged by the programs that read them."""
 
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 import yaml
 
 from support.kubernetes import api_server
-from support.stack.install import conda_package
+from support.stack.install import installed, run
 
 CONF = Path(__file__).parents[3] / "conf"
 ALERTS = CONF / "prometheus" / "alerts.yaml"
@@ -23,9 +24,9 @@ def test_the_configs_load(metasync, add_table, lake, tmp_path):
     add_table("sales/trips")
     for text in [(CONF / "service.yaml").read_text(), manifests()[0]["data"]["config.yaml"]]:
         (tmp_path / "config.yaml").write_text(text.replace("root: /lake", f"root: {lake}"))
-        run = metasync("discover", "--config", tmp_path / "config.yaml", "--json")
-        assert [(t["database"], t["table"]) for t in run.json["tables"]] == [("sales", "trips")]
-        assert run.err == ""
+        found = metasync("discover", "--config", tmp_path / "config.yaml", "--json")
+        assert [(t["database"], t["table"]) for t in found.json["tables"]] == [("sales", "trips")]
+        assert found.err == ""
 
 
 def test_the_command_lines_parse(metasync):
@@ -46,9 +47,22 @@ def test_kubernetes_accepts_the_manifests():
         assert api.create(misspelt)[0] == 400
 
 
+@pytest.fixture
+def promtool():
+    """conda-forge's Prometheus lacks it. Unpacking Debian's takes no root."""
+
+    def unpack(folder):
+        folder.mkdir()
+        run("apt-get", "download", "prometheus", cwd=folder)
+        run("dpkg-deb", "--extract", *folder.glob("*.deb"), folder)
+
+    if not shutil.which("promtool") and not shutil.which("apt-get"):
+        pytest.skip("promtool is not on the PATH")
+    return shutil.which("promtool") or installed("promtool", unpack) / "usr" / "bin" / "promtool"
+
+
 @pytest.mark.full
-def test_promtool_accepts_the_metrics_and_the_rules(serve, add_table):
-    promtool = conda_package("prometheus", "2.34.0") / "bin" / "promtool"
+def test_promtool_accepts_the_metrics_and_the_rules(serve, add_table, promtool):
     table = add_table("trips")
     add_table("odd", name='a"b\\\\c{北}')
     with serve() as service:

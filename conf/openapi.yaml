@@ -124,7 +124,7 @@ paths:
                     items:
                       allOf: [$ref: "#/components/schemas/Counts"]
                       required: [database, table, status, drift, changes, refusals, warnings, error]
-        "503": {$ref: "#/components/responses/Error", description: The catalog is down}
+        "503": {$ref: "#/components/responses/Error", description: The catalog is down or busy}
         default: {$ref: "#/components/responses/Error"}
   /healthz:
     get:
@@ -181,7 +181,7 @@ components:
         table: {type: [string, "null"], description: With no _ro or _rt}
         base_path: {type: string}
         status: {enum: [current, behind, drift, failed, skipped]}
-        lag_seconds: {type: number, description: Since an unsynced change was first seen}
+        lag_seconds: {type: number, description: Since an unsynced change was seen or a look was due}
         last_commit: {type: [string, "null"]}
         last_synced: {type: [string, "null"], description: Null until this process has synced it}
         looked_at: {type: [string, "null"], format: date-time}

@@ -32,7 +32,7 @@ groups:
 
       - alert: MetasyncTableDrifted
         expr: metasync_table_drift == 1
-        for: 10m
+        for: 15m
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.database }}.{{ $labels.table }} differs from the lake. Run metasync sync --full."

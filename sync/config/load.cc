@@ -202,6 +202,18 @@ class Loader {
     }
   }
 
+  /// For two settings that say one thing: whether a source gives `name` above any that gives
+  /// `other`.
+  static bool outranks(std::string_view name, std::string_view other,
+                       std::span<const Layer* const> all) {
+    const auto first_giver = [&](std::string_view setting) {
+      return std::ranges::find_if(all, [&](const Layer* layer) {
+        return find_value(*find_name(setting), std::array{layer}) != nullptr;
+      });
+    };
+    return first_giver(name) < first_giver(other);
+  }
+
   Draft resolve(const Layer& table) {
     Draft draft;
     const auto all = layers(table);
@@ -217,6 +229,9 @@ class Loader {
       if (value != nullptr) {
         apply(setting, *value, draft);
       }
+    }
+    if (draft.schedule.cron && outranks("interval", "cron", all)) {
+      draft.schedule.cron.reset();
     }
     return draft;
   }

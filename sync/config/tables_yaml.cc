@@ -1,26 +1,59 @@
+#include <algorithm>
+
 #include <yaml-cpp/emitter.h>
 
 #include "metasync/config/config.h"
+#include "metasync/safe_text.h"
 
 namespace metasync::config {
+namespace {
+
+/// `catalog:` has short names for three of them.
+void emit_address(YAML::Emitter& yaml, const catalog::Endpoint& endpoint, bool short_names) {
+  if (!endpoint.mode.empty()) {
+    yaml << (short_names ? "mode" : "sync_mode") << endpoint.mode;
+  }
+  if (!endpoint.metastore_uris.empty()) {
+    yaml << (short_names ? "uris" : "metastore_uris") << YAML::BeginSeq;
+    for (const std::string& uri : endpoint.metastore_uris) {
+      yaml << redact(uri);
+    }
+    yaml << YAML::EndSeq;
+  }
+  if (!endpoint.jdbc_url.empty()) {
+    yaml << (short_names ? "url" : "jdbc_url") << redact(endpoint.jdbc_url);
+  }
+  if (!endpoint.catalog_name.empty()) {
+    yaml << "catalog_name" << endpoint.catalog_name;
+  }
+}
+
+}  // namespace
 
 std::string tables_yaml(std::span<const Job> jobs) {
+  const bool has_one_catalog = std::ranges::all_of(
+      jobs, [&](const Job& job) { return job.endpoint == jobs.front().endpoint; });
   YAML::Emitter yaml;
   yaml << YAML::BeginMap;
-  if (!jobs.empty() && !jobs.front().endpoint->metastore_uris.empty()) {
-    yaml << "catalog" << YAML::BeginMap << "uris" << YAML::BeginSeq;
-    for (const std::string& uri : jobs.front().endpoint->metastore_uris) {
-      yaml << uri;
-    }
-    yaml << YAML::EndSeq << YAML::EndMap;
+  if (const catalog::Endpoint* shared = jobs.empty() ? nullptr : jobs.front().endpoint.get();
+      has_one_catalog && shared != nullptr &&
+      (!shared->metastore_uris.empty() || !shared->jdbc_url.empty())) {
+    yaml << "catalog" << YAML::BeginMap;
+    emit_address(yaml, *shared, /*short_names=*/true);
+    yaml << YAML::EndMap;
   }
   yaml << "tables" << YAML::BeginSeq;
   for (const Job& job : jobs) {
     yaml << YAML::BeginMap << "base_path" << job.table.base_path;
-    yaml << "database" << job.table.database << "table" << job.table.table << YAML::EndMap;
+    yaml << "database" << job.table.database << "table" << job.table.table;
+    if (!has_one_catalog) {
+      emit_address(yaml, *job.endpoint, /*short_names=*/false);
+    }
+    yaml << YAML::EndMap;
   }
   yaml << YAML::EndSeq << YAML::EndMap;
-  return std::string(yaml.c_str()) + "\n";
+  return "# Paths, names and addresses only. Add any other settings under `defaults:`.\n" +
+         std::string(yaml.c_str()) + "\n";
 }
 
 }  // namespace metasync::config

@@ -24,6 +24,8 @@ void Scout::configure(std::shared_ptr<const config::Config> config) {
   }
 }
 
+void Scout::finish() { searcher_ = {}; }
+
 bool Scout::expect(const Location& location, Trigger trigger, Receipt receipt) {
   std::unique_lock lock(mutex_);
   const std::shared_ptr<const config::Config> config = config_;
@@ -67,7 +69,11 @@ void Scout::search(const config::Config& config) {
 
 void Scout::search_until_stopped(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  while (!stop.stop_requested()) {
+  for (bool is_last = false; !is_last;) {
+    is_last = stop.stop_requested();
+    if (is_last && hints_.empty()) {
+      return;
+    }
     const std::shared_ptr<const config::Config> config = config_;
     std::map<std::string, Hint> hints = std::exchange(hints_, {});
     lock.unlock();

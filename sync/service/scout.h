@@ -20,6 +20,8 @@ class Scout {
 
   /// Searches by this config from now on, starting at once.
   void configure(std::shared_ptr<const config::Config> config);
+  /// Passes on the hints that it has taken, and searches no more.
+  void finish();
   [[nodiscard]] bool has_searched() const { return has_searched_; }
 
   /// Takes a hint for a table that is not on the roster, and passes it on after a search. False if

@@ -14,6 +14,8 @@
 namespace metasync::service {
 namespace {
 
+constexpr std::chrono::seconds kUsualWait(2);
+
 void check(const config::Config& config) {
   for (const std::vector<config::Job>* jobs : {&config.jobs, &config.roots}) {
     for (const config::Job& job : *jobs) {
@@ -102,6 +104,7 @@ Answer Service::announce(std::string event, Trigger source, const Receipt& recei
 
 void Service::drain() {
   is_draining_ = true;
+  scout_.finish();
   workshop_.queue.close();
   workers_.clear();
 }
@@ -117,9 +120,29 @@ std::string Service::unreadiness() const {
   return std::ranges::all_of(workshop_.outages.health(), is_up) ? "" : "a catalog does not answer";
 }
 
+/// When every worker is held up, no look finds the changes, and the tables must not seem current.
+void Service::count_waiting_as_lag(Standing& table) const {
+  const std::optional<Time> since = workshop_.queue.waiting_since(table.id);
+  if (!table.behind_since && since && std::chrono::system_clock::now() - *since > kUsualWait) {
+    table.behind_since = since;
+  }
+}
+
+std::optional<Standing> Service::standing(const std::string& id) const {
+  const std::shared_ptr<Tracker> tracker = roster_.find(id);
+  if (!tracker || !tracker->member()->in_shard) {
+    return std::nullopt;
+  }
+  Standing table = tracker->standing();
+  count_waiting_as_lag(table);
+  return table;
+}
+
 Overview Service::overview() const {
+  std::vector<Standing> tables = roster_.own_tables();
+  std::ranges::for_each(tables, std::bind_front(&Service::count_waiting_as_lag, this));
   const std::scoped_lock lock(mutex_);
-  return {.tables = roster_.own_tables(),
+  return {.tables = std::move(tables),
           .catalogs = workshop_.outages.health(),
           .gaps = roster_.gaps(),
           .config_error = config_error_,

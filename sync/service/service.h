@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
@@ -47,12 +48,14 @@ class Service {
   [[nodiscard]] std::string unreadiness() const;
 
   [[nodiscard]] Overview overview() const;
-  [[nodiscard]] const Roster& roster() const { return roster_; }
+  /// Nullopt unless it is a table of this process's shard.
+  [[nodiscard]] std::optional<Standing> standing(const std::string& id) const;
   [[nodiscard]] Workshop& workshop() { return workshop_; }
 
  private:
   Answer route(std::string event, Trigger source, const Receipt& receipt);
   void work_until_drained();
+  void count_waiting_as_lag(Standing& table) const;
 
   Workshop workshop_;
   Roster roster_;

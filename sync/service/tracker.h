@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,8 +13,6 @@
 #include "service/work_queue.h"
 
 namespace metasync::service {
-
-using Time = std::chrono::system_clock::time_point;
 
 /// One sync, comparison or repair of a Hudi table, over all its catalog tables.
 struct Run {
@@ -69,6 +68,7 @@ struct Memory {
   bool is_unanswered = false;                   // The last sync met a silent catalog.
   std::chrono::milliseconds verify_interval{};  // As the timer was set.
   std::vector<std::string> warnings;            // Those already logged.
+  std::set<std::uint64_t> suspects;             // What a comparison found while commits came.
   std::vector<Receipt> receipts;
 };
 

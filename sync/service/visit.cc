@@ -1,6 +1,8 @@
 #include "service/visit.h"
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 #include <utility>
 
 #include "metasync/digest.h"
@@ -11,7 +13,9 @@ namespace metasync::service {
 namespace {
 
 constexpr std::chrono::minutes kLongestPause(5);
+/// The pauses after a comparison that could not tell, and while drift stands.
 constexpr std::chrono::milliseconds kVerifyRetry = std::chrono::minutes(1);
+constexpr std::chrono::milliseconds kDriftRecheck = std::chrono::minutes(10);
 
 /// Sizes count, since an instant's file may be seen while it is written.
 std::uint64_t digest_of(const lake::Table& table, const lake::Timeline& timeline) {
@@ -23,6 +27,25 @@ std::uint64_t digest_of(const lake::Table& table, const lake::Timeline& timeline
     }
   }
   return digest.value();
+}
+
+/// Digests of some of what the plans would change, the watermarks aside.
+std::set<std::uint64_t> differences_in(const std::vector<engine::Outcome>& outcomes) {
+  constexpr std::size_t kMostOfAKind = 100;
+  std::set<std::uint64_t> digests;
+  for (const engine::Outcome& outcome : outcomes) {
+    const engine::Plan& plan = outcome.plan;
+    if (plan.entry != engine::EntryChange::none || !plan.refusals.empty()) {
+      digests.insert(Digest().add(plan.name.text()).value());
+    }
+    const auto& [add, move, refresh, drop, withheld] = plan.partitions;
+    for (const std::vector<catalog::Partition>* list : {&add, &move, &refresh, &drop, &withheld}) {
+      for (const catalog::Partition& partition : *list | std::views::take(kMostOfAKind)) {
+        digests.insert(Digest().add(plan.name.text()).add(partition.path).value());
+      }
+    }
+  }
+  return digests;
 }
 
 class Visit {
@@ -42,11 +65,15 @@ class Visit {
       tracker_.with([&](Standing& now) { now = {.id = now.id, .member = now.member}; });
       return;
     }
+    // A reload is the way to ask whether drift has been repaired.
+    task_.verifies |= member_ != memory_.tried_member && tracker_.standing().drift;
     const bool is_answered = sync_if_due();
     if (is_answered) {
       memory_.receipts.clear();
     }
-    if (member_->in_shard) {
+    if (!member_->in_shard) {
+      memory_.verify_interval = {};
+    } else {
       set_verify_timer(!task_.verifies || (is_answered && verify()));
       const auto pause = until_poll(member_->job.schedule, std::chrono::system_clock::now());
       workshop_.queue.add_at(task_.table, Trigger::poll, Clock::now() + pause);
@@ -76,10 +103,10 @@ class Visit {
   }
 
   /// One listing if nothing changed. Otherwise the table may have been upgraded or made anew, and
-  /// with no commit a listing can't tell, so its config is read again.
+  /// with no commit a listing can't tell, so its config is read again, as for a comparison.
   std::uint64_t look() {
     const std::shared_ptr<const lake::Table> known = tracker_.table();
-    if (known && member_ == memory_.tried_member) {
+    if (known && member_ == memory_.tried_member && !task_.verifies) {
       if (const std::uint64_t seen = list(known); seen == memory_.tried_timeline && has_commits_) {
         return seen;
       }
@@ -104,7 +131,9 @@ class Visit {
         Clock::now() < memory_.again_at.value_or(Clock::time_point::max())) {
       return !memory_.is_unanswered;
     }
-    tracker_.with([&](Standing& now) { now.behind_since = now.behind_since.value_or(run.began); });
+    tracker_.with([&](Standing& now) {
+      now.behind_since = now.behind_since.value_or(task_.asked_at.value_or(run.began));
+    });
     if (workshop_.outages.holds_back(*member_->job.endpoint, task_.table)) {
       return false;
     }
@@ -160,8 +189,7 @@ class Visit {
     }
     Run run{.kind = "verify", .trigger = Trigger::verify};
     const std::vector<engine::Outcome> outcomes = attempt(run, engine::plan_table, true);
-    // A commit since the sync looks like drift. A repair does no harm either way.
-    const bool is_sure = !run.drift || is_still();
+    const bool is_sure = settle_drift(run, differences_in(outcomes));
     if (is_sure) {
       record(tracker_, workshop_.metrics, run, outcomes);
     }
@@ -172,6 +200,19 @@ class Visit {
       return repair();
     }
     return is_sure && !run.unanswered;
+  }
+
+  /// A commit since the sync looks like drift, but what it changed is gone by the next comparison.
+  /// False if only that can tell. A repair does no harm either way.
+  bool settle_drift(Run& run, std::set<std::uint64_t> differences) {
+    const std::set<std::uint64_t> earlier = std::exchange(memory_.suspects, {});
+    const auto was_seen = [&](std::uint64_t difference) { return earlier.contains(difference); };
+    if (!run.drift || std::ranges::any_of(differences, was_seen) || is_still()) {
+      return true;
+    }
+    run.drift = !differences.empty();
+    memory_.suspects = std::move(differences);
+    return !run.drift;
   }
 
   bool is_still() {
@@ -199,9 +240,11 @@ class Visit {
       return;
     }
     // The first ones are spread, so that tables found together are not compared together.
-    const auto pause = is_new ? interval - random_up_to(interval / 2) : interval;
-    workshop_.queue.add_at(task_.table, Trigger::verify,
-                           Clock::now() + (is_settled ? pause : std::min(pause, kVerifyRetry)));
+    std::chrono::milliseconds pause = is_new ? interval - random_up_to(interval / 2) : interval;
+    if (!is_settled || tracker_.standing().drift) {
+      pause = std::min(pause, is_settled ? kDriftRecheck : kVerifyRetry);
+    }
+    workshop_.queue.add_at(task_.table, Trigger::verify, Clock::now() + pause);
   }
 
   Workshop& workshop_;

@@ -40,6 +40,9 @@ void WorkQueue::merge(const std::string& table, Trigger trigger, Receipt receipt
   if (trigger == Trigger::verify && !std::exchange(task.verifies, true)) {
     ++verifying_;
   }
+  if (trigger != Trigger::verify && !task.asked_at) {
+    task.asked_at = std::chrono::system_clock::now();
+  }
   if (receipt) {
     task.receipts.push_back(std::move(receipt));
   }
@@ -135,6 +138,13 @@ void WorkQueue::close() {
   const std::scoped_lock lock(mutex_);
   is_closed_ = true;
   changed_.notify_all();
+}
+
+std::optional<Time> WorkQueue::waiting_since(const std::string& table) const {
+  const std::scoped_lock lock(mutex_);
+  const auto slot = slots_.find(table);
+  return slot != slots_.end() && slot->second.waiting ? slot->second.waiting->asked_at
+                                                      : std::nullopt;
 }
 
 std::size_t WorkQueue::length() const {

@@ -18,6 +18,7 @@
 namespace metasync::service {
 
 using Clock = std::chrono::steady_clock;
+using Time = std::chrono::system_clock::time_point;
 
 /// Why a table is looked at, the most urgent first. The first three are hints of a new commit.
 enum class Trigger : std::uint8_t { callback, kafka, inotify, retry, config, poll, verify };
@@ -31,6 +32,7 @@ struct Task {
   std::string table;  // Its id.
   Trigger trigger = Trigger::poll;
   bool verifies = false;
+  std::optional<Time> asked_at;  // Of its first trigger other than a comparison.
   std::vector<Receipt> receipts;
 };
 
@@ -53,6 +55,8 @@ class WorkQueue {
   /// The receipts of tasks that are now never handed out are kept until the queue is destroyed.
   void close();
 
+  /// Since when the table has waited for a look, if it does.
+  [[nodiscard]] std::optional<Time> waiting_since(const std::string& table) const;
   /// How many tables wait for a worker.
   [[nodiscard]] std::size_t length() const;
 

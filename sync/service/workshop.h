@@ -1,5 +1,6 @@
 #pragma once
 
+#include <semaphore>
 #include <vector>
 
 #include "metasync/fleet/pool.h"
@@ -22,6 +23,7 @@ struct Workshop {
   [[nodiscard]] std::shared_ptr<const lake::Table> open(const fleet::Member& member) const;
 
   engine::Environment environment;
+  std::counting_semaphore<> plans{4};  // Turns to plan for a caller.
   Metrics metrics;
   fleet::Pool pool;
   WorkQueue queue;

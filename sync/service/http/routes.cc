@@ -52,6 +52,12 @@ Response read_table_part(Workshop& workshop, const Standing& standing, std::stri
   if (workshop.outages.holds_back(*member.job.endpoint, standing.id)) {
     return error_response(503, "The catalog does not answer, so there is no plan.");
   }
+  // A catalog that hangs would otherwise tie up every thread, and the probes with them.
+  if (!workshop.plans.try_acquire()) {
+    return error_response(503, "Other plans are being made. Try again.");
+  }
+  const std::unique_ptr<Workshop, void (*)(Workshop*)> turn(
+      &workshop, [](Workshop* shop) { shop->plans.release(); });
   return {.body = views::plan(workshop.run(engine::plan_table, member, /*full=*/standing.drift))};
 }
 
@@ -67,15 +73,15 @@ Response read(Service& service, std::string_view path) {
   if (parts.size() == 2) {
     return {.body = views::tables(service.overview())};
   }
-  const std::shared_ptr<Tracker> tracker = service.roster().find(parts[2]);
-  if (!tracker || !tracker->member()->in_shard) {
+  const std::optional<Standing> standing = service.standing(parts[2]);
+  if (!standing) {
     return error_response(404, "No table has this id. /v1/tables lists them.");
   }
   if (parts.size() == 3) {
-    return {.body = views::table(tracker->standing())};
+    return {.body = views::table(*standing)};
   }
   try {
-    return read_table_part(service.workshop(), tracker->standing(), parts[3]);
+    return read_table_part(service.workshop(), *standing, parts[3]);
   } catch (const Error& error) {
     return error_response(502, error.what());
   }

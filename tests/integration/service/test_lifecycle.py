@@ -2,6 +2,7 @@
 
 import json
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,31 @@ def test_sigterm_finishes_what_was_announced(serve, add_table, proxy, catalog):
         stall.release()
         assert service.process.wait(60) == 0
     assert [catalog.partition_names(name) for name in "ab"] == [["city=lima", "city=oslo"]] * 2
+
+
+def test_sigterm_finishes_an_event_for_a_new_table(serve, add_table, catalog):
+    with serve() as service:
+        # The second comes while the search rests from the first.
+        for name in "ab":
+            assert service.announce(add_table(name).path).status == 202
+    assert catalog.names() == ["a", "b"]
+
+
+def test_a_hung_catalog_shows_as_lag_and_spares_the_probes(serve, add_table, proxy):
+    tables = [add_table(name) for name in "ab"]
+    with serve("--parallel", "1") as service, ThreadPoolExecutor(8) as callers:
+        service.wait_until_current(2)
+        stall = proxy.inject("stall", "before")
+        for table in tables:
+            table.commit(["city=oslo"])
+            service.announce(table.path)
+        assert service.wait_for("b", status="behind")["lag_seconds"] > 0
+        route = f"/v1/tables/{service.tables()['a']['id']}/plan"
+        plans = [callers.submit(service.get, route) for _ in range(8)]
+        eventually(lambda: sum(plan.done() for plan in plans) == 4)
+        stall.release()
+        assert sorted(plan.result().status for plan in plans) == [200] * 4 + [503] * 4
+        service.wait_until_current(2)
 
 
 def test_gives_up_on_a_drain_that_takes_too_long(serve, add_table, proxy):

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from support.service import eventually
+from support.service import Service, eventually
 
 BOTH = ["city=lima", "city=oslo"]
 
@@ -142,3 +142,39 @@ def test_a_full_comparison_finds_drift(serve, add_table, catalog, repair):
             assert service.metric("metasync_table_drift") == 1
             assert service.part("trips", "plan")["tables"][0]["partitions_added"] == 1
     assert catalog.partition_names() == (["city=lima"] if repair == "true" else [])
+
+
+def test_a_reload_notices_a_repair_and_a_new_name(metasync, add_table, target, catalog, tmp_path):
+    table = add_table("trips")
+    config = tmp_path / "config.yaml"
+    config.write_text("defaults: {verify_interval: 200ms}")
+    flags = ["--base-path", table.path, *target]
+    with Service(metasync.path, "--config", config, *flags) as service:
+        service.wait_until_current(1)
+        table.set_property("hoodie.table.name", "rides")
+        eventually(lambda: catalog.names() == ["rides", "trips"])
+        service.wait_until_current(1)
+        catalog.client.drop_partition(catalog.database, "rides", ["lima"], deleteData=False)
+        service.wait_for("trips", status="drift")
+        config.write_text("defaults: {verify_interval: 24h}")
+        service.reload()
+        metasync("sync", "--full", *flags)
+        service.reload()
+        service.wait_until_current(1)
+
+
+@pytest.mark.parametrize("drifts", [False, True])
+def test_compares_a_table_that_never_rests(serve, add_table, proxy, catalog, drifts):
+    table = add_table("trips")
+    with serve("--verify-interval", "300ms") as service:
+        service.wait_until_current(1)
+        # A commit lands before each catalog call.
+        for nth in range(1, 300):
+            proxy.inject("watch", "before", nth=nth, callback=lambda: table.commit(["city=oslo"]))
+        if drifts:
+            catalog.client.drop_partition(catalog.database, "trips", ["lima"], deleteData=False)
+        found = f'metasync_runs_total{{kind="verify",status="{"drift" if drifts else "unchanged"}"'
+        before = service.metric(found)
+        eventually(lambda: service.metric(found) > before + 1)
+        assert len(proxy.calls) < 300
+        assert service.metric("metasync_table_drift") == drifts

@@ -227,6 +227,28 @@ TEST_F(Load, ABasePathPicksOneOfSeveralTables) {
   EXPECT_EQ(error(), "--base-path: none of the tables in a.yaml has this base path.");
 }
 
+TEST_F(Load, TheHigherOfCronAndIntervalCounts) {
+  file("t.yaml",
+       "defaults: {cron: '@daily'}\n"
+       "tables: [base_path: /a, {base_path: /b, interval: 1s}]");
+  EXPECT_TRUE(load(sources).jobs.at(0).schedule.cron);
+  EXPECT_FALSE(load(sources).jobs.at(1).schedule.cron);
+  flag("interval", "2s");
+  EXPECT_FALSE(load(sources).jobs.at(0).schedule.cron);
+}
+
+TEST_F(Load, PrintedTablesKeepTheirOwnCatalogs) {
+  file("t.yaml",
+       "catalog: {uris: 'thrift://a'}\n"
+       "tables: [base_path: /a, {base_path: /b, sync_mode: jdbc, jdbc_url: 'postgresql://u:p@b'}]");
+  file("printed.yaml", tables_yaml(load(sources).jobs));
+  const std::vector<Job> jobs = load(sources).jobs;
+  EXPECT_EQ(jobs.at(0).endpoint->metastore_uris.at(0), "thrift://a");
+  EXPECT_EQ(jobs.at(0).endpoint->jdbc_url, "");
+  EXPECT_EQ(jobs.at(1).endpoint->mode, "jdbc");
+  EXPECT_EQ(jobs.at(1).endpoint->jdbc_url, "postgresql://u:***@b");
+}
+
 TEST_F(Load, TheExamplesLoadWithNoNotice) {
   for (const auto& [name, tables] : {std::pair{"tables.yaml", 3U}, {"table.properties", 1U}}) {
     sources.file = SOURCE_FOLDER "/conf/" + std::string(name);

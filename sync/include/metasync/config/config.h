@@ -70,7 +70,7 @@ struct Config {
 /// holds a password.
 [[nodiscard]] Config load(const Sources& sources);
 
-/// A config file that lists these tables by base path and name, and their metastore if it is known.
+/// A config file that lists these tables by base path, name and catalog. Passwords are masked.
 [[nodiscard]] std::string tables_yaml(std::span<const Job> jobs);
 
 }  // namespace metasync::config

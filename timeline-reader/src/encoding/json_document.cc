@@ -13,7 +13,7 @@ class JsonValue final : public Value {
   explicit JsonValue(simdjson::ondemand::value value) : value_(value) {}
 
   void each_member(const std::function<void(std::string_view, Value&)>& visit) override {
-    if (value_.is_null().value()) {
+    if (is_null()) {
       return;
     }
     for (auto member : value_.get_object()) {
@@ -24,7 +24,7 @@ class JsonValue final : public Value {
   }
 
   void each_item(const std::function<void(Value&)>& visit) override {
-    if (value_.is_null().value()) {
+    if (is_null()) {
       return;
     }
     for (auto item : value_.get_array()) {
@@ -34,12 +34,17 @@ class JsonValue final : public Value {
   }
 
   std::string_view text() override {
-    return value_.is_null().value() ? "" : value_.get_string(/*allow_replacement=*/true).value();
+    return is_null() ? "" : value_.get_string(/*allow_replacement=*/true).value();
   }
 
-  bool flag() override { return !value_.is_null().value() && value_.get_bool().value(); }
+  bool flag() override { return !is_null() && value_.get_bool().value(); }
 
  private:
+  /// Asking the root whether it is null is undefined behaviour in simdjson.
+  bool is_null() {
+    return value_.type().value() == simdjson::ondemand::json_type::null && value_.is_null().value();
+  }
+
   simdjson::ondemand::value value_;
 };
 

@@ -129,6 +129,9 @@ class Builder {
 }  // namespace
 
 AvroSchema::AvroSchema(std::string_view json) {
+  if (json.empty()) {
+    throw Malformed("it has no schema");
+  }
   if (json.size() > kMaxSchemaBytes) {
     throw Malformed(
         std::format("its schema is over {} MiB, which is the limit", kMaxSchemaBytes / kMebibyte));

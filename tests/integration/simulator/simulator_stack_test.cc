@@ -3,6 +3,8 @@
 #include <random>
 
 #include <gtest/gtest.h>
+#include <pwd.h>
+#include <unistd.h>
 
 #include "metasync/catalog/connect.h"
 #include "support/simulator/simulator.h"
@@ -27,8 +29,12 @@ TEST_P(RealCatalog, FollowsEveryHistory) {
   const std::filesystem::path lakes = std::filesystem::temp_directory_path() /
                                       ("metasync-lakes-" + std::to_string(std::random_device()()));
 
-  Result result =
-      simulate({.catalog = [&] { return catalog::connect(endpoint); }, .lake_root = lakes}, 0, 30);
+  simulator::Setup setup{.catalog = [&] { return catalog::connect(endpoint); }, .lake_root = lakes};
+  if (endpoint.mode == "hiveql") {
+    // No statement sets an owner: it is the user that HiveServer2 runs as.
+    setup.owner = getpwuid(geteuid())->pw_name;
+  }
+  Result result = simulate(setup, 0, 30);
   std::filesystem::remove_all(lakes);
   EXPECT_TRUE(result.failure.empty()) << result.failure;
   EXPECT_GE(result.tally["changed partitions incrementally"], 10);

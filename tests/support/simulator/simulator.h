@@ -26,6 +26,7 @@ struct Setup {
   std::function<decltype(engine::sync_table)> sync = engine::sync_table;
   /// The kinds of step to use. Empty: all.
   std::vector<Kind> kinds;
+  std::string owner = "simulator";
 };
 
 struct Result {

@@ -45,7 +45,7 @@ SyncActor::SyncActor(const Setup& setup, const Lakes& lakes, Journal& journal)
   std::random_device random;  // Histories may share a server.
   settings_.database = "simulated";
   settings_.table = "t" + std::to_string(random()) + "_" + std::to_string(random());
-  settings_.owner = "simulator";
+  settings_.owner = setup.owner;
   environment_.open_storage = [&lakes](const Location& location) { return lakes.open(location); };
   environment_.now = [this] { return now_; };
 }

@@ -1,4 +1,5 @@
 find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 
 metasync_library(metasync_catalog
@@ -9,10 +10,15 @@ metasync_library(metasync_catalog
   hiveql/session.cc hiveql/statement.cc hiveql/table_statements.cc hiveql/transport.cc
   hiveql/url.cc
   hms/address.cc hms/channel.cc hms/diagnosis.cc hms/hms_catalog.cc hms/records.cc
-  hms/rejection.cc hms/session.cc)
+  hms/rejection.cc hms/session.cc
+  security/choice.cc security/file.cc security/guard.cc security/jks.cc security/sasl.cc
+  security/store.cc security/tls.cc security/tls_socket.cc)
 target_link_libraries(metasync_catalog
   PUBLIC metasync_common
   PRIVATE metasync_hiveserver2_wire metasync_metastore_wire nlohmann_json::nlohmann_json
-    spdlog::spdlog)
+    spdlog::spdlog
+    # Thrift's library loads OpenSSL in any case, so TLS needs no module.
+    OpenSSL::SSL)
 
+add_subdirectory(kerberos)
 add_subdirectory(postgres)

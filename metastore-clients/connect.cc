@@ -55,6 +55,13 @@ Catalog connect_jdbc(const Endpoint& endpoint) {
     return hiveql::make_catalog(endpoint);
   }
   if (kind == "postgresql" || kind == "postgres") {
+    // Passed over in silence, these would leave the connection open to anyone on the path.
+    if (const Security& given = endpoint.security;
+        given.tls.value_or(!given.trust_store.empty() || !given.key_store.empty())) {
+      throw ConfigError(
+          "--ssl, --trust-store and --key-store are not for PostgreSQL. Put sslmode=verify-full "
+          "and sslrootcert=FILE in --jdbc-url instead.");
+    }
     return Catalog(module_function<decltype(metasync_postgres_catalog)>(
         "postgres", "metasync_postgres_catalog")(endpoint));
   }

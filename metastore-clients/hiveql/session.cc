@@ -24,17 +24,6 @@ constexpr milliseconds kLongStatement = std::chrono::minutes(30);
 constexpr std::int64_t kRowsPerFetch = 10'000;
 constexpr std::size_t kMaxResultBytes = std::size_t{1} << 30U;
 
-/// One try came to nothing, and nothing was written. `what()` follows the server's URL.
-class Setback : public std::runtime_error {
- public:
-  explicit Setback(const hms::Fault& fault)
-      : std::runtime_error(fault.cause), lasting_(fault.lasting) {}
-  [[nodiscard]] bool is_lasting() const { return lasting_; }
-
- private:
-  bool lasting_;
-};
-
 std::optional<Failure> failure_in(const hs2::Status& status) {
   if (status.code <= 1) {
     return std::nullopt;
@@ -65,15 +54,18 @@ bool Failure::is_outage() const {
 /// One session on the server. After any exception it is fit only to be destroyed.
 class Session::Link {
  public:
-  Link(const Url& url, const Endpoint& endpoint) : url_(url), endpoint_(endpoint) {
-    connect();
+  Link(const Url& url, const Endpoint& endpoint, security::Guard& guard)
+      : url_(url),
+        endpoint_(endpoint),
+        guard_(guard),
+        channel_(open_channel(url, endpoint, guard)) {
     hs2::OpenRequest request;
-    request.__set_user(url.user);
+    if (!guard.uses_kerberos()) {
+      request.__set_user(url.user);
+    }
     request.settings = url.session_settings;
     hs2::OpenReply reply;
     try {
-      channel_->begin_call(endpoint.connect_timeout);
-      log_in(url, *channel_);
       client().OpenSession(reply, request);
     } catch (const TException& error) {
       throw Setback(greeting_fault(url, error, channel_->reply_start()));
@@ -86,10 +78,13 @@ class Session::Link {
 
   /// A binary session ends with its connection, but an HTTP one goes on over the next.
   bool resume() {
-    if (!channel_->is_fresh() && url_.http) {
-      connect();
+    if (channel_->is_fresh()) {
+      return true;
     }
-    return channel_->is_fresh();
+    if (url_.http) {
+      channel_ = open_channel(url_, endpoint_, guard_);
+    }
+    return url_.http;
   }
 
   void close() {
@@ -141,20 +136,16 @@ class Session::Link {
     hs2::CloseOperationRequest closing;
     closing.operation = started.operation;
     hs2::StatusReply closed;
-    client().CloseOperation(closed, closing);
+    try {
+      client().CloseOperation(closed, closing);
+    } catch (const Setback& setback) {
+      // The statement has run, so this must not pass for a try that came to nothing.
+      throw TException(setback.what());
+    }
     return reply;
   }
 
  private:
-  void connect() {
-    try {
-      channel_ = open_channel(url_, endpoint_);
-    } catch (const TException& error) {
-      throw Setback(
-          hms::connect_fault(error, endpoint_.connect_timeout, "HiveServer2", "--jdbc-url"));
-    }
-  }
-
   hs2::HiveServer2Client client(std::optional<milliseconds> timeout = std::nullopt) {
     channel_->begin_call(timeout.value_or(endpoint_.call_timeout));
     return {channel_->protocol()};
@@ -189,13 +180,14 @@ class Session::Link {
 
   const Url& url_;
   const Endpoint& endpoint_;
+  security::Guard& guard_;
   std::unique_ptr<hms::Channel> channel_;
   hs2::SessionHandle handle_;
   SessionState state_;
 };
 
 Session::Session(Url url, Endpoint endpoint)
-    : url_(std::move(url)), endpoint_(std::move(endpoint)) {}
+    : url_(std::move(url)), endpoint_(std::move(endpoint)), guard_(url_.security) {}
 
 Session::~Session() {
   try {
@@ -238,27 +230,26 @@ std::string Session::describe() {
   const Reply facts = retrying("reach HiveServer2", [](Link& link) {
     return Rows{link.info(kProduct), link.info(kVersion)};
   });
-  return std::format("HiveServer2 at {} ({} {})", url_.text(), facts->at(0), facts->at(1));
+  return std::format("HiveServer2 at {} ({} {}){}", url_.text(), facts->at(0), facts->at(1),
+                     guard_.describe());
 }
 
 Reply Session::retrying(std::string_view task, const std::function<Reply(Link&)>& work) {
   milliseconds pause = endpoint_.first_pause;
   for (int round = 0;; ++round) {
-    hms::Fault fault;
+    Fault fault;
     // A link that fails is not put back, so a late reply can't be taken for the next call's.
     std::unique_ptr<Link> link = std::move(link_);
     try {
       if (!link || !link->resume()) {
         link.reset();
-        link = std::make_unique<Link>(url_, endpoint_);
+        link = std::make_unique<Link>(url_, endpoint_, guard_);
       }
       Reply reply = work(*link);
       link_ = std::move(link);
       return reply;
     } catch (const Setback& setback) {
-      fault = {.cause = setback.what(), .lasting = setback.is_lasting()};
-    } catch (const TurnedAway& refusal) {
-      fault = {.cause = refusal.what(), .lasting = true};
+      fault = setback.fault();
     } catch (const TException& error) {
       fault = hms::call_fault(error, endpoint_.call_timeout);
     }

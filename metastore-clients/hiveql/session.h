@@ -9,6 +9,7 @@
 
 #include "hiveql/statement.h"
 #include "hiveql/url.h"
+#include "security/guard.h"
 
 namespace metasync::catalog::hiveql {
 
@@ -53,6 +54,7 @@ class Session {
 
   Url url_;
   Endpoint endpoint_;
+  security::Guard guard_;
   std::unique_ptr<Link> link_;
 };
 

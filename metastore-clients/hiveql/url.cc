@@ -1,10 +1,12 @@
 #include "hiveql/url.h"
 
 #include <algorithm>
+#include <array>
 #include <format>
 
 #include "metasync/errors.h"
 #include "metasync/text.h"
+#include "security/choice.h"
 
 namespace metasync::catalog::hiveql {
 namespace {
@@ -51,23 +53,67 @@ std::string header_text(std::string_view value) {
 }
 
 void refuse_unsupported(std::string_view key, std::string_view value) {
-  constexpr std::string_view kUsePlain =
-      "Use a HiveServer2 that takes a user and password, or has no login (auth=noSasl).";
   if ((key == "servicediscoverymode" && value.starts_with("zookeeper")) ||
       key == "zookeepernamespace") {
     unsupported("finding HiveServer2 through ZooKeeper", "Name one server's host and port.");
   }
-  if (key == "principal" || key == "kerberosauthtype" ||
-      (key == "auth" && value.starts_with("kerberos"))) {
-    unsupported("logging in with Kerberos", kUsePlain);
+  constexpr auto kLogins = std::to_array<std::string_view>(
+      {"nosasl", "none", "plain", "ldap", "custom", "pam", "kerberos"});
+  if (key == "auth" && !std::ranges::contains(kLogins, value)) {
+    unsupported("logging in with a token or a browser (auth)", "Use Kerberos or a password.");
   }
-  if ((key == "ssl" || key == "twoway") && value != "false") {
-    unsupported("TLS to HiveServer2", "Connect through a local TLS tunnel, and leave out ssl.");
+}
+
+bool switch_value(std::string_view name, std::string_view value) {
+  const std::optional<bool> on = text::to_boolean(value);
+  if (!on) {
+    malformed(std::format("has a value for {} that is neither true nor false", name));
   }
-  if (key == "auth" && value != "nosasl" && value != "none" && value != "plain" &&
-      value != "ldap" && value != "custom" && value != "pam") {
-    unsupported("logging in with a token or a browser (auth)", kUsePlain);
+  return *on;
+}
+
+void apply_security(std::string_view key, const std::string& value, Security& security) {
+  if (key == "auth") {
+    // To Hive's driver, only noSasl overrules a principal.
+    if (text::equal_ignoring_case(value, "nosasl")) {
+      security.kerberos = false;
+    } else if (text::equal_ignoring_case(value, "kerberos")) {
+      security.kerberos = true;
+    }
+  } else if (key == "principal" && !value.empty()) {
+    security.server_principal = value;
+    security.kerberos = security.kerberos.value_or(true);
+  } else if (key == "saslqop" || key == "sasl.qop") {
+    const std::optional<Protections> protections = parse_protections(value);
+    if (!protections) {
+      malformed("has a saslQop that is none of auth, auth-int and auth-conf");
+    }
+    security.protections = *protections;
+  } else if (key == "ssl") {
+    security.tls = switch_value(key, value);
+  } else if (key == "ssltruststore") {
+    security.trust_store = value;
+  } else if (key == "truststorepassword") {
+    security.trust_store_password = value;
+  } else if (key == "sslkeystore") {
+    security.key_store = value;
+  } else if (key == "keystorepassword") {
+    security.key_store_password = value;
   }
+}
+
+/// The flags, then the URL, then hive-site.xml.
+Security choose_security(const Endpoint& endpoint, const Url& url) {
+  Security site = endpoint.hiveserver2_security;
+  if (!url.password.empty() || !endpoint.password.empty()) {
+    site.kerberos.reset();  // Someone who gives a password means to use it.
+  }
+  Security chosen = security::choose(endpoint.security, std::array{url.security, site});
+  if (*chosen.kerberos && url.http && !*chosen.tls && !chosen.protections.empty() &&
+      !chosen.protections.contains(Protection::authentication)) {
+    unsupported("SASL protection over HTTP", "Add ;ssl=true, or use the binary transport.");
+  }
+  return chosen;
 }
 
 /// False if the parameter is not about the transport. Old URLs give these as Hive settings.
@@ -90,6 +136,7 @@ void apply_parameter(const std::string& name, const std::string& value, Url& url
   constexpr std::string_view kHeader = "http.header.";
   const std::string key = text::lower(name);
   refuse_unsupported(key, text::lower(value));
+  apply_security(key, value, url.security);
   if (key == "auth") {
     url.sasl = !text::equal_ignoring_case(value, "nosasl");
   } else if (key == "user") {
@@ -144,6 +191,7 @@ Url parse_url(const Endpoint& endpoint) {
     malformed(address.error());
   }
   url.address = *std::move(address);
+  url.security = choose_security(endpoint, url);
   choose_login(endpoint.user, url.user);
   choose_login(endpoint.password, url.password);
   return url;

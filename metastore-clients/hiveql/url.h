@@ -14,10 +14,11 @@ struct Url {
   bool http = false;
   std::string http_path = "/cliservice";
   std::map<std::string, std::string> http_headers;
-  bool sasl = true;  // For the binary transport: log in with PLAIN.
+  bool sasl = true;  // For the binary transport without Kerberos: log in with PLAIN.
   std::string user;
   std::string password;
   std::map<std::string, std::string> session_settings;  // As OpenSession takes them.
+  Security security;                                    // In force, with both switches set.
 
   /// "jdbc:hive2://host:10000": fit for messages.
   [[nodiscard]] std::string text() const;

@@ -10,6 +10,7 @@
 #include <thrift/protocol/TCompactProtocol.h>
 #include <thrift/transport/TBufferTransports.h>
 #include <thrift/transport/TSocket.h>
+#include <thrift/transport/TVirtualTransport.h>
 
 namespace metasync::catalog::hms {
 namespace {
@@ -41,9 +42,11 @@ std::shared_ptr<apache::thrift::TConfiguration> configuration() {
 
 }  // namespace
 
-class Channel::Socket : public transport::TSocket {
+/// Bounds what passes over a plain or a TLS socket.
+class Channel::Socket : public transport::TVirtualTransport<Socket> {
  public:
-  explicit Socket(const Address& address) : TSocket(address.host, address.port, configuration()) {}
+  explicit Socket(std::shared_ptr<transport::TSocket> socket)
+      : TVirtualTransport(configuration()), socket_(std::move(socket)) {}
 
   void begin_call(std::chrono::milliseconds timeout, bool only_names) {
     only_names_ = only_names;
@@ -62,26 +65,28 @@ class Channel::Socket : public transport::TSocket {
     charge(count * (only_names_ ? sizeof(std::string) : kItemBytes));
   }
 
-  std::uint32_t read(std::uint8_t* buffer, std::uint32_t size) override {
+  std::uint32_t read(std::uint8_t* buffer, std::uint32_t size) {
     constexpr std::size_t kKept = 16;
-    setRecvTimeout(time_left());
-    const std::uint32_t count = TSocket::read(buffer, size);
+    socket_->setRecvTimeout(time_left());
+    const std::uint32_t count = socket_->read(buffer, size);
     reply_start_.append(buffer, buffer + std::min<std::size_t>(count, kKept - reply_start_.size()));
     last_heard_ = Clock::now();
     charge(count);
     return count;
   }
 
-  std::uint32_t write_partial(const std::uint8_t* buffer, std::uint32_t size) override {
-    setSendTimeout(time_left());
-    return TSocket::write_partial(buffer, size);
+  void write(const std::uint8_t* buffer, std::uint32_t size) {
+    for (std::uint32_t sent = 0; sent < size;) {
+      socket_->setSendTimeout(time_left());
+      sent += socket_->write_partial(buffer + sent, size - sent);
+    }
   }
 
   [[nodiscard]] const std::string& reply_start() const { return reply_start_; }
 
   [[nodiscard]] bool is_fresh() const {
     // Between calls, anything to read is the end of the stream.
-    pollfd wanted{.fd = socket_, .events = POLLIN};
+    pollfd wanted{.fd = socket_->getSocketFD(), .events = POLLIN};
     return Clock::now() - last_heard_ < kLongestIdle && ::poll(&wanted, 1, 0) == 0;
   }
 
@@ -101,6 +106,7 @@ class Channel::Socket : public transport::TSocket {
     return socket_timeout(left);
   }
 
+  std::shared_ptr<transport::TSocket> socket_;
   Clock::time_point deadline_;
   Clock::time_point last_heard_ = Clock::now();
   std::size_t allowance_ = 0;
@@ -137,29 +143,33 @@ class Bounded final : public Protocol {
 
 }  // namespace
 
-Channel::Channel(const Address& address, const Endpoint& endpoint, const Layer& layer)
-    : socket_(std::make_shared<Socket>(address)) {
+Channel::Channel(const Address& address, const Endpoint& endpoint, security::Tls* tls)
+    : compact_(endpoint.compact) {
   static std::once_flag silenced;
   std::call_once(silenced,
                  [] { apache::thrift::GlobalOutput.setOutputFunction([](const char*) {}); });
 
-  socket_->setConnTimeout(socket_timeout(endpoint.connect_timeout));
-  socket_->setNoDelay(true);
-  socket_->setKeepAlive(true);
-  socket_->setLinger(false, 0);  // Or closing would reset, which the server logs as an error.
-  socket_->open();
-  ::fcntl(socket_->getSocketFD(), F_SETFD, FD_CLOEXEC);
+  const std::shared_ptr<transport::TSocket> socket =
+      tls != nullptr
+          ? tls->socket(address.host, address.port, configuration())
+          : std::make_shared<transport::TSocket>(address.host, address.port, configuration());
+  socket->setConnTimeout(socket_timeout(endpoint.connect_timeout));
+  socket->setNoDelay(true);
+  socket->setKeepAlive(true);
+  socket->setLinger(false, 0);  // Or closing would reset, which the server logs as an error.
+  socket->open();
+  ::fcntl(socket->getSocketFD(), F_SETFD, FD_CLOEXEC);
+  socket_ = std::make_shared<Socket>(socket);
 
-  std::shared_ptr<transport::TTransport> stream;
-  if (layer) {
-    stream = layer(socket_);
-  } else if (endpoint.framed) {
-    stream = std::make_shared<transport::TFramedTransport>(socket_, configuration());
+  if (endpoint.framed) {
+    use(std::make_shared<transport::TFramedTransport>(socket_, configuration()));
   } else {
-    stream =
-        std::make_shared<transport::TBufferedTransport>(socket_, kBufferBytes, configuration());
+    use(std::make_shared<transport::TBufferedTransport>(socket_, kBufferBytes, configuration()));
   }
-  if (endpoint.compact) {
+}
+
+void Channel::use(const std::shared_ptr<Transport>& stream) {
+  if (compact_) {
     protocol_ = std::make_shared<Bounded<protocol::TCompactProtocol>>(stream, *socket_);
   } else {
     auto binary = std::make_shared<Bounded<protocol::TBinaryProtocol>>(stream, *socket_);
@@ -168,7 +178,7 @@ Channel::Channel(const Address& address, const Endpoint& endpoint, const Layer& 
   }
 }
 
-Channel::Transport& Channel::socket() const { return *socket_; }
+std::shared_ptr<Channel::Transport> Channel::socket() const { return socket_; }
 
 void Channel::begin_call(std::chrono::milliseconds timeout, bool only_names) {
   socket_->begin_call(timeout, only_names);

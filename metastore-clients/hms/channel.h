@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <string>
 
@@ -10,6 +9,7 @@
 
 #include "hms/address.h"
 #include "metasync/catalog/connect.h"
+#include "security/tls.h"
 
 namespace metasync::catalog::hms {
 
@@ -25,14 +25,15 @@ inline constexpr std::size_t kMaxItems = 100'000;
 class Channel {
  public:
   using Transport = apache::thrift::transport::TTransport;
-  /// Makes the transport that lies on the socket.
-  using Layer = std::function<std::shared_ptr<Transport>(const std::shared_ptr<Transport>&)>;
 
-  /// Connects. With no `layer`, calls are buffered or framed as `endpoint` says.
-  Channel(const Address& address, const Endpoint& endpoint, const Layer& layer = {});
+  /// Connects, over `tls` unless that is null. Calls are buffered or framed as `endpoint` says.
+  /// Throws Setback if TLS fails.
+  Channel(const Address& address, const Endpoint& endpoint, security::Tls* tls);
 
   /// The bare socket, for a handshake before the first call. It has a call's bounds.
-  [[nodiscard]] Transport& socket() const;
+  [[nodiscard]] std::shared_ptr<Transport> socket() const;
+  /// Has calls go through `stream`, which lies on the socket.
+  void use(const std::shared_ptr<Transport>& stream);
 
   [[nodiscard]] const std::shared_ptr<apache::thrift::protocol::TProtocol>& protocol() const {
     return protocol_;
@@ -49,6 +50,7 @@ class Channel {
   class Socket;
 
  private:
+  bool compact_;
   std::shared_ptr<Socket> socket_;
   std::shared_ptr<apache::thrift::protocol::TProtocol> protocol_;
 };

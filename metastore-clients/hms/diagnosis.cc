@@ -39,6 +39,8 @@ bool is_sasl_complaint(std::string_view reply) {
          reply[2] == '\0';
 }
 
+bool is_tls_alert(std::string_view reply) { return reply.starts_with("\x15\x03"); }
+
 Fault connect_fault(const std::exception& error, std::chrono::milliseconds timeout,
                     std::string_view server, std::string_view flag) {
   const std::string_view message = error.what();
@@ -58,7 +60,14 @@ Fault connect_fault(const std::exception& error, std::chrono::milliseconds timeo
 }
 
 Fault greeting_fault(const std::exception& error, std::string_view reply_start,
-                     std::chrono::milliseconds timeout) {
+                     std::chrono::milliseconds timeout, bool with_kerberos) {
+  // A metastore with no login takes the start of one for a long call, and waits for the rest.
+  if (reply_start.empty() && with_kerberos) {
+    return {.cause = std::format("took the connection but gave no answer to a Kerberos login. If "
+                                 "it does not use Kerberos, pass --kerberos false; if it uses TLS, "
+                                 "pass --ssl. {}",
+                                 kCheckPort)};
+  }
   if (reply_start.empty()) {
     return {.cause = timed_out(error)
                          ? std::format("took the connection but gave no answer within {}. It is "
@@ -66,7 +75,7 @@ Fault greeting_fault(const std::exception& error, std::string_view reply_start,
                                        in_seconds(timeout), kCheckPort)
                          : std::format("closed the connection without an answer. It is another "
                                        "kind of server, such as PostgreSQL, or a metastore with "
-                                       "other Thrift settings (framed, compact, TLS). {}",
+                                       "other Thrift settings (framed, compact, Kerberos, TLS). {}",
                                        kCheckPort)};
   }
   if (reply_start.starts_with('\x80') || reply_start.starts_with('\x82') ||
@@ -77,12 +86,12 @@ Fault greeting_fault(const std::exception& error, std::string_view reply_start,
   std::string cause;
   if (is_sasl_complaint(reply_start)) {
     cause =
-        "wants a SASL login. It is a metastore secured with Kerberos, which is not supported, or "
-        "HiveServer2.";
+        "wants a SASL login. If it is a metastore secured with Kerberos, pass --server-principal "
+        "hive/_HOST@REALM, and run kinit or pass --keytab. Or it is HiveServer2.";
   } else if (reply_start.starts_with("HTTP") || reply_start.starts_with('<')) {
     cause = "is an HTTP server, not a metastore's Thrift port.";
-  } else if (reply_start.starts_with("\x15\x03")) {
-    cause = "wants TLS, which is not supported for Thrift.";
+  } else if (is_tls_alert(reply_start)) {
+    cause = "wants TLS. Pass --ssl, and --trust-store unless the system trusts its certificate.";
   } else {
     cause = std::format("is no metastore: its answer began {:?}.", reply_start);
   }

@@ -5,14 +5,10 @@
 #include <string>
 #include <string_view>
 
+#include "core/setback.h"
+
 /// Puts Thrift's failures in words. Each text follows a server's URI: "... refused the connection."
 namespace metasync::catalog::hms {
-
-/// Why one server could not be used.
-struct Fault {
-  std::string cause;
-  bool lasting = false;  // It is no use to try this server again.
-};
 
 /// `server` is what should be there, and `flag` the option that names it.
 [[nodiscard]] Fault connect_fault(const std::exception& error, std::chrono::milliseconds timeout,
@@ -22,9 +18,12 @@ struct Fault {
 /// Whether a reply that starts so is a SASL server's answer to a call with no login.
 [[nodiscard]] bool is_sasl_complaint(std::string_view reply);
 
-/// For the first call on a connection, where the server may be no metastore at all.
+/// Whether it is a TLS server's answer to a call in the clear.
+[[nodiscard]] bool is_tls_alert(std::string_view reply);
+
+/// For the first exchange on a connection, where the server may be no metastore at all.
 [[nodiscard]] Fault greeting_fault(const std::exception& error, std::string_view reply_start,
-                                   std::chrono::milliseconds timeout);
+                                   std::chrono::milliseconds timeout, bool with_kerberos);
 
 [[nodiscard]] Fault call_fault(const std::exception& error, std::chrono::milliseconds timeout);
 

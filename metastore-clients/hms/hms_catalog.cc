@@ -58,8 +58,8 @@ class HmsCatalog final : public MetaSyncOperations {
     Description description = MetaSyncOperations::describe();
     // The version that a metastore states is the same for Hive 2.3 and 3.
     const bool recent = session_.has_catalogs();
-    description.server = std::format("The metastore at {} (Hive {})", session_.address().text(),
-                                     recent ? "3 or later" : "2");
+    description.server = std::format("The metastore at {} (Hive {}){}", session_.address().text(),
+                                     recent ? "3 or later" : "2", session_.guard().describe());
     return description;
   }
 
@@ -100,9 +100,7 @@ class HmsCatalog final : public MetaSyncOperations {
     check_table(table, {});
     const std::string task = task_on("create", table.name);
     wire::hms::Table record = to_record(table, {});
-    if (table.owner.empty()) {
-      record.__set_owner(session_.user());
-    }
+    record.__set_owner(session_.owner_for(table.owner));
     set_catalog(record);
     if (const auto rejection = session_.write(task, [&](Client& c) { c.create_table(record); })) {
       fail_write(task, *rejection);

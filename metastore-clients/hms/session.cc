@@ -9,6 +9,7 @@
 #include "hms/channel.h"
 #include "metasync/errors.h"
 #include "metasync/text.h"
+#include "security/choice.h"
 
 namespace metasync::catalog::hms {
 namespace {
@@ -70,7 +71,9 @@ bool is_passing(const Rejection& rejection) {
 }  // namespace
 
 Session::Session(std::vector<Address> addresses, Endpoint endpoint)
-    : addresses_(std::move(addresses)), endpoint_(std::move(endpoint)) {
+    : addresses_(std::move(addresses)),
+      endpoint_(std::move(endpoint)),
+      guard_(security::choose(endpoint_.security, {&endpoint_.metastore_security, 1})) {
   endpoint_.hadoop_user = acting_user(endpoint_);
 }
 
@@ -120,24 +123,46 @@ const std::string& Session::catalog() {
       address().text(), name, cause));
 }
 
+std::string Session::user() {
+  if (!guard_.uses_kerberos()) {
+    return endpoint_.hadoop_user;
+  }
+  if (guard_.principal().empty()) {
+    std::ignore = read("reach the metastore", [](Client&) {});
+  }
+  return guard_.principal().substr(0, guard_.principal().find_first_of("/@"));
+}
+
+std::string Session::owner_for(const std::string& owner) {
+  return owner.empty() || owner == endpoint_.hadoop_user ? user() : owner;
+}
+
+void Session::greet(std::unique_ptr<kerberos::Context> context) {
+  channel_->begin_call(endpoint_.connect_timeout);
+  if (context) {
+    channel_->use(guard_.log_in(channel_->socket(), std::move(context)));
+    return;
+  }
+  // Hive's own client also goes on if the server has no use for this.
+  answer(*channel_, [&](Client& client) {
+    std::vector<std::string> reply;
+    offered([&] { client.set_ugi(reply, endpoint_.hadoop_user, {}); });
+  });
+}
+
 std::optional<Fault> Session::open() {
   channel_.reset();
   try {
-    channel_ = std::make_unique<Channel>(address(), endpoint_);
+    channel_ = std::make_unique<Channel>(address(), endpoint_, guard_.tls());
+    greet(guard_.ticket_for(address().host));
+    return std::nullopt;
+  } catch (const Setback& setback) {
+    return setback.fault();
   } catch (const TException& error) {
-    return connect_fault(error, endpoint_.connect_timeout);
+    return channel_ ? greeting_fault(error, channel_->reply_start(), endpoint_.connect_timeout,
+                                     guard_.uses_kerberos())
+                    : connect_fault(error, endpoint_.connect_timeout);
   }
-  try {
-    // Hive's own client also goes on if the server has no use for this.
-    channel_->begin_call(endpoint_.connect_timeout);
-    answer(*channel_, [&](Client& client) {
-      std::vector<std::string> reply;
-      offered([&] { client.set_ugi(reply, user(), {}); });
-    });
-  } catch (const TException& error) {
-    return greeting_fault(error, channel_->reply_start(), endpoint_.connect_timeout);
-  }
-  return std::nullopt;
 }
 
 std::optional<Fault> Session::attempt(const Request& request, std::optional<Rejection>& rejection) {
@@ -149,6 +174,8 @@ std::optional<Fault> Session::attempt(const Request& request, std::optional<Reje
   try {
     channel_->begin_call(endpoint_.call_timeout, request.only_names);
     rejection = answer(*channel_, *request.call);
+  } catch (const Setback& setback) {
+    return setback.fault();
   } catch (const TApplicationException& error) {
     return Fault{.cause = std::format("is not a metastore of Hive 2.3 or later: it said {}. "
                                       "HiveServer2 does that. Check the port.",

@@ -11,6 +11,7 @@
 #include "hms/diagnosis.h"
 #include "hms/rejection.h"
 #include "metasync/catalog/connect.h"
+#include "security/guard.h"
 
 namespace metasync::wire::hms {
 class MetastoreClient;
@@ -45,7 +46,11 @@ class Session {
   [[nodiscard]] bool has_catalogs();
   /// The server in use, or the next to be tried.
   [[nodiscard]] const Address& address() const { return addresses_[current_]; }
-  [[nodiscard]] const std::string& user() const { return endpoint_.hadoop_user; }
+  /// Who we are to the server: under Kerberos, our principal's first part. May connect.
+  [[nodiscard]] std::string user();
+  /// `owner`, unless it is blank or the local user's name, which Kerberos overrules. May connect.
+  [[nodiscard]] std::string owner_for(const std::string& owner);
+  [[nodiscard]] const security::Guard& guard() const { return guard_; }
 
  private:
   struct Request {
@@ -59,9 +64,11 @@ class Session {
   /// Each of these returns nullopt if the server answered.
   std::optional<Fault> open();
   std::optional<Fault> attempt(const Request& request, std::optional<Rejection>& rejection);
+  void greet(std::unique_ptr<kerberos::Context> context);
 
   std::vector<Address> addresses_;
   Endpoint endpoint_;
+  security::Guard guard_;
   std::size_t current_ = 0;
   std::unique_ptr<Channel> channel_;
   std::optional<std::string> catalog_;

@@ -6,6 +6,7 @@
 #include <limits>
 #include <vector>
 
+#include "metasync/text.h"
 #include "process_settings.h"
 #include "value.h"
 
@@ -32,6 +33,25 @@ void apply_timeout(Draft& draft, const Value& value) {
 void apply_retries(Draft& draft, const Value& value) {
   const auto count = static_cast<int>(value.number(0, kJavaInt));
   draft.endpoint.retries = value.from_alias ? std::max(count - 1, 0) : count;
+}
+
+/// Hive's keys describe the metastore, so they say nothing of a connection to HiveServer2.
+catalog::Security& security(Draft& draft, const Value& value) {
+  return value.from_alias ? draft.endpoint.metastore_security : draft.endpoint.security;
+}
+
+void apply_protections(Draft& draft, const Value& value) {
+  const auto protections = catalog::parse_protections(text::join(value.list(), ","));
+  if (!protections) {
+    value.reject("auth, auth-int or auth-conf, or several with commas");
+  }
+  security(draft, value).protections = *protections;
+}
+
+/// From Hive 4 on it may list several kinds.
+void apply_hiveserver2_authentication(Draft& draft, const Value& value) {
+  draft.endpoint.hiveserver2_security.kerberos =
+      std::ranges::contains(text::split_list(text::lower(value.text)), "kerberos");
 }
 
 constexpr auto kSettings = std::to_array<Setting>({
@@ -409,6 +429,121 @@ constexpr auto kSettings = std::to_array<Setting>({
      .kind = Kind::secret,
      .help = "That user's password. Other users can see a flag, so prefer the variable.",
      .apply = [](Draft& d, const Value& v) { d.endpoint.password = v.text; }},
+    {.group = Group::catalog,
+     .name = "kerberos",
+     .flag = "kerberos",
+     .key = "metasync.kerberos",
+     .aliases = {"metastore.sasl.enabled", "hive.metastore.sasl.enabled"},
+     .fallback = "on if a keytab, a principal or a protection is given",
+     .help = "Log in to the metastore or HiveServer2 with Kerberos.",
+     .apply = [](Draft& d, const Value& v) { security(d, v).kerberos = v.boolean(); }},
+    {.group = Group::catalog,
+     .name = "server_principal",
+     .flag = "server-principal",
+     .key = "metasync.server_principal",
+     .aliases = {"metastore.kerberos.principal", "hive.metastore.kerberos.principal"},
+     .kind = Kind::text,
+     .placeholder = "NAME",
+     .fallback = "hive/_HOST in the default realm",
+     .help = "The server's Kerberos principal. _HOST stands for its host.",
+     .apply = [](Draft& d, const Value& v) { security(d, v).server_principal = v.trimmed(); }},
+    {.group = Group::catalog,
+     .name = "keytab",
+     .flag = "keytab",
+     .key = "metasync.keytab",
+     .kind = Kind::text,
+     .placeholder = "FILE",
+     .fallback = "the ticket cache",
+     .help = "The keytab to log in with, again whenever the ticket runs low.",
+     .apply = [](Draft& d, const Value& v) { security(d, v).keytab = v.trimmed(); }},
+    {.group = Group::catalog,
+     .name = "principal",
+     .flag = "principal",
+     .key = "metasync.principal",
+     .kind = Kind::text,
+     .placeholder = "NAME",
+     .fallback = "the keytab's first, or the ticket cache's",
+     .help = "Our own Kerberos principal. _HOST stands for this machine.",
+     .apply = [](Draft& d, const Value& v) { security(d, v).principal = v.trimmed(); }},
+    {.group = Group::catalog,
+     .name = "sasl_qop",
+     .flag = "sasl-qop",
+     .key = "metasync.sasl_qop",
+     .aliases = {"hadoop.rpc.protection"},
+     .kind = Kind::list,
+     .placeholder = "LEVELS",
+     .fallback = "all three",
+     .help = "The protections to accept: auth, auth-int (signed calls), auth-conf (encrypted). The "
+             "strongest that the server offers is used.",
+     .apply = apply_protections},
+    {.group = Group::catalog,
+     .name = "ssl",
+     .flag = "ssl",
+     .key = "metasync.ssl",
+     .aliases = {"metastore.use.SSL", "hive.metastore.use.SSL"},
+     .fallback = "on if a trust store or key store is given",
+     .help = "Connect to the metastore or HiveServer2 over TLS, and check its certificate and host "
+             "name.",
+     .apply = [](Draft& d, const Value& v) { security(d, v).tls = v.boolean(); }},
+    {.group = Group::catalog,
+     .name = "trust_store",
+     .flag = "trust-store",
+     .key = "metasync.trust_store",
+     .aliases = {"metastore.truststore.path", "hive.metastore.truststore.path"},
+     .kind = Kind::text,
+     .placeholder = "FILE",
+     .fallback = "the system's",
+     .help = "The certificates to trust, as JKS, PKCS #12 or PEM.",
+     .apply = [](Draft& d, const Value& v) { security(d, v).trust_store = v.trimmed(); }},
+    {.group = Group::catalog,
+     .name = "trust_store_password",
+     .flag = "trust-store-password",
+     .key = "metasync.trust_store_password",
+     .aliases = {"metastore.truststore.password", "hive.metastore.truststore.password"},
+     .kind = Kind::secret,
+     .help = "The trust store's password. Other users can see a flag, so prefer the variable.",
+     .apply = [](Draft& d, const Value& v) { security(d, v).trust_store_password = v.text; }},
+    {.group = Group::catalog,
+     .name = "key_store",
+     .flag = "key-store",
+     .key = "metasync.key_store",
+     .kind = Kind::text,
+     .placeholder = "FILE",
+     .help = "Our certificate and its key, for a server that asks for one.",
+     .apply = [](Draft& d, const Value& v) { security(d, v).key_store = v.trimmed(); }},
+    {.group = Group::catalog,
+     .name = "key_store_password",
+     .flag = "key-store-password",
+     .key = "metasync.key_store_password",
+     .kind = Kind::secret,
+     .help = "The key store's password. Other users can see a flag, so prefer the variable.",
+     .apply = [](Draft& d, const Value& v) { security(d, v).key_store_password = v.text; }},
+    {.group = Group::catalog,
+     .name = "hiveserver2_authentication",
+     .key = "metasync.hiveserver2_authentication",
+     .aliases = {"hive.server2.authentication"},
+     .kind = Kind::text,
+     .placeholder = "KIND",
+     .help = "KERBEROS has HiveServer2 get a Kerberos login, unless a password is given or the URL "
+             "says otherwise.",
+     .apply = apply_hiveserver2_authentication},
+    {.group = Group::catalog,
+     .name = "hiveserver2_principal",
+     .key = "metasync.hiveserver2_principal",
+     .aliases = {"hive.server2.authentication.kerberos.principal"},
+     .kind = Kind::text,
+     .placeholder = "NAME",
+     .help = "HiveServer2's Kerberos principal, unless --server-principal or the URL gives it.",
+     .apply =
+         [](Draft& d, const Value& v) {
+           d.endpoint.hiveserver2_security.server_principal = v.trimmed();
+         }},
+    {.group = Group::catalog,
+     .name = "hiveserver2_ssl",
+     .key = "metasync.hiveserver2_ssl",
+     .aliases = {"hive.server2.use.SSL"},
+     .help = "HiveServer2 uses TLS, unless --ssl or the URL says otherwise.",
+     .apply = [](Draft& d, const Value& v) { d.endpoint.hiveserver2_security.tls = v.boolean(); }},
     {.group = Group::catalog,
      .name = "connect_timeout",
      .flag = "connect-timeout",

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Literal
 
 from . import hive
+from .certificates import STORE_PASSWORD
 from .install import StackError, last_lines
 from .jvm import java_command, java_environment, write_settings
+from .kerberos import REALM
 from .process import HOST
 
 MAIN_CLASS = "org.apache.hive.service.server.HiveServer2"
@@ -16,26 +18,41 @@ MAIN_CLASS = "org.apache.hive.service.server.HiveServer2"
 
 @dataclass(frozen=True)
 class Access:
-    """How clients reach a HiveServer2. PLAIN takes any user and password."""
+    """How clients reach a HiveServer2. PLAIN takes any user and password.
+
+    KERBEROS needs a stack with a KDC. With a `key_store` for localhost, the server uses TLS.
+    """
 
     transport: Literal["binary", "http"] = "binary"
-    authentication: Literal["PLAIN", "NOSASL"] = "PLAIN"
+    authentication: Literal["PLAIN", "NOSASL", "KERBEROS"] = "PLAIN"
+    key_store: Path | None = None
 
     def url(self, port: int) -> str:
-        url = f"jdbc:hive2://{HOST}:{port}/default"
+        secured = self.key_store or self.authentication == "KERBEROS"
+        url = f"jdbc:hive2://{'localhost' if secured else HOST}:{port}/default"
         if self.transport == "http":
             url += ";transportMode=http;httpPath=cliservice"
         if self.authentication == "NOSASL":
             url += ";auth=noSasl"
+        if self.authentication == "KERBEROS":
+            url += f";principal=hive/_HOST@{REALM}"
+        if self.key_store:
+            url += ";ssl=true"
         return url
 
 
 def settings(access: Access, port: int, metastore_uri: str, folder: Path) -> dict[str, str]:
+    tls = {
+        "hive.server2.use.SSL": "true",
+        "hive.server2.keystore.path": str(access.key_store),
+        "hive.server2.keystore.password": STORE_PASSWORD,
+    }
     return {
+        **(tls if access.key_store else {}),
         "hive.metastore.uris": metastore_uri,
         "hive.server2.transport.mode": access.transport,
         # Hive's name for PLAIN with no check of the password.
-        "hive.server2.authentication": "NONE" if access.authentication == "PLAIN" else "NOSASL",
+        "hive.server2.authentication": access.authentication.replace("PLAIN", "NONE"),
         "hive.server2.thrift.bind.host": HOST,
         "hive.server2.thrift.port": str(port),
         "hive.server2.thrift.http.port": str(port),

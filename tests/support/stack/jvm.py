@@ -24,13 +24,17 @@ def write_settings(folder: Path, settings: Mapping[str, str]) -> None:
         "hive.log4j.file": str(conf / "log4j2.properties"),
         "hive.async.log.enabled": "false",
     }
+    write_site(conf / "hive-site.xml", {**logging, **settings})
+    (conf / "log4j2.properties").write_text(LOG_SETTINGS)
+
+
+def write_site(file: Path, settings: Mapping[str, str]) -> None:
     root = ElementTree.Element("configuration")
-    for name, value in {**logging, **settings}.items():
+    for name, value in settings.items():
         entry = ElementTree.SubElement(root, "property")
         ElementTree.SubElement(entry, "name").text = name
         ElementTree.SubElement(entry, "value").text = value
-    ElementTree.ElementTree(root).write(conf / "hive-site.xml", encoding="utf-8")
-    (conf / "log4j2.properties").write_text(LOG_SETTINGS)
+    ElementTree.ElementTree(root).write(file, encoding="utf-8")
 
 
 def java_command(

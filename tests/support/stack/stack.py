@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Self
 
 from . import derby, hive, hiveserver2, postgres
+from .certificates import STORE_PASSWORD
 from .hiveserver2 import Access
-from .jvm import java_command, java_environment, write_settings
+from .jvm import java_command, java_environment, write_settings, write_site
+from .kerberos import Kdc
 from .process import HOST, Server, free_port
 
 VARIABLE_PREFIX = "METASYNC_TEST_"
@@ -43,18 +45,23 @@ class Stack:
         hiveserver2: Access | None = PLAIN_BINARY,
         settings: Mapping[str, str] | None = None,
         for_benchmark: bool = False,
+        kdc: Kdc | None = None,
+        key_store: Path | None = None,
     ) -> None:
         """With no `hive_version`, there is only the light metastore, on Derby.
 
         With one ("2.3", "3.1" or "4") there are PostgreSQL, a metastore and, unless `hiveserver2`
         is None, HiveServer2. `settings` go into each server's hive-site.xml. `for_benchmark`
-        runs the servers as in production, at the cost of a slower start.
+        runs the servers as in production, at the cost of a slower start. With a running `kdc`, the
+        metastore wants Kerberos; with a JKS `key_store` for localhost, it wants TLS.
         """
         self.hive_version = hive_version
         self.servers: list[Server] = []
         self._access = hiveserver2 if hive_version else None
         self._settings = dict(settings or {})
         self._for_benchmark = for_benchmark
+        self._kdc = kdc
+        self._key_store = key_store
 
     def __enter__(self) -> Self:
         self.start()
@@ -65,7 +72,8 @@ class Stack:
 
     @property
     def metastore_uri(self) -> str:
-        return f"thrift://{HOST}:{self.metastore.port}"
+        host = "localhost" if self._kdc or self._key_store else HOST
+        return f"thrift://{host}:{self.metastore.port}"
 
     @property
     def postgres_url(self) -> str:
@@ -158,6 +166,20 @@ class Stack:
             "hive.metastore.warehouse.dir": (self.folder / "warehouse").as_uri(),
             "hive.metastore.warehouse.external.dir": (self.folder / "external").as_uri(),
         }
-        write_settings(folder, {**warehouses, **settings, **self._settings})
+        write_settings(folder, {**warehouses, **settings, **self._security(), **self._settings})
         java = hive.java() if self.hive_version else "java"
-        return java_command(java, jars, folder, for_benchmark=self._for_benchmark)
+        command = java_command(java, jars, folder, for_benchmark=self._for_benchmark)
+        if self._kdc:
+            write_site(folder / "conf" / "core-site.xml", self._kdc.hadoop_settings())
+            command.append(f"-Djava.security.krb5.conf={self._kdc.profile}")
+        return command
+
+    def _security(self) -> dict[str, str]:
+        """The settings that secure the metastore, and let HiveServer2 reach it."""
+        settings = self._kdc.hive_settings() if self._kdc else {}
+        if self._key_store:
+            settings["hive.metastore.use.SSL"] = "true"
+            for store in ("keystore", "truststore"):
+                settings[f"hive.metastore.{store}.path"] = str(self._key_store)
+                settings[f"hive.metastore.{store}.password"] = STORE_PASSWORD
+        return settings

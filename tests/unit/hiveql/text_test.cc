@@ -90,13 +90,55 @@ TEST(Url, TakesTheOldSpellingOfHttpAndPrefersFlags) {
   EXPECT_EQ(url.user + " " + url.password, "flag b");
 }
 
+TEST(Url, ReadsTheDriversSecurityParameters) {
+  const Security got =
+      parse_url({.jdbc_url = "jdbc:hive2://a/;Principal=hive/_HOST@R;saslQop=AUTH-CONF;ssl=TRUE;"
+                             "sslTrustStore=/t.jks;trustStorePassword=a=b;twoWay=true;"
+                             "sslKeyStore=/k.jks;keyStorePassword=c"})
+          .security;
+  EXPECT_EQ(got.server_principal, "hive/_HOST@R");
+  EXPECT_THAT(got.protections, ElementsAre(Protection::privacy));
+  EXPECT_EQ(got.trust_store + " " + got.trust_store_password, "/t.jks a=b");
+  EXPECT_EQ(got.key_store + " " + got.key_store_password, "/k.jks c");
+}
+
+TEST(Url, PutsFlagsBeforeItselfAndHivesKeysAfter) {
+  const Security site{.kerberos = true, .server_principal = "site", .tls = true};
+  struct Case {
+    std::string parameters;
+    Endpoint endpoint;
+    std::string want;
+  };
+  const std::vector<Case> cases = {
+      {"", {}, "none"},
+      {";auth=KERBEROS", {}, "hive/_HOST"},
+      {";principal=url;auth=none", {}, "url"},
+      {";auth=noSasl;principal=url", {}, "none"},
+      {";sslTrustStore=/t;saslQop=auth", {}, "none"},
+      {";principal=url", {.security = {.server_principal = "flag"}}, "flag"},
+      {";principal=url;ssl=true", {.security = {.kerberos = false, .tls = false}}, "none"},
+      {";ssl=false", {.security = {.principal = "etl", .trust_store = "/t"}}, "hive/_HOST TLS"},
+      {"", {.metastore_security = site}, "none"},
+      {"", {.hiveserver2_security = site}, "site TLS"},
+      {";principal=url;ssl=false", {.hiveserver2_security = site}, "url"},
+      {";password=p", {.hiveserver2_security = site}, "none TLS"},
+      {"", {.hiveserver2_security = {.server_principal = "site"}}, "none"},
+  };
+  for (Case c : cases) {
+    c.endpoint.jdbc_url = "jdbc:hive2://a/" + c.parameters;
+    const Security got = parse_url(c.endpoint).security;
+    EXPECT_EQ((*got.kerberos ? got.server_principal : "none") + (*got.tls ? " TLS" : ""), c.want)
+        << c.parameters;
+  }
+}
+
 TEST(Url, RefusesByNameAndShowsNoPassword) {
   const Cases cases = {{"a:1,b:1/;serviceDiscoveryMode=zooKeeper", "ZooKeeper"},
                        {"a:1,b:1/", "list of servers"},
-                       {"a/;principal=hive/_HOST@REALM", "Kerberos"},
-                       {"a/;auth=KERBEROS", "Kerberos"},
+                       {"a/;principal=h/_HOST;saslQop=secret", "saslQop"},
+                       {"a/;principal=h/_HOST;saslQop=auth-conf;transportMode=http", "over HTTP"},
                        {"a/;auth=delegationToken", "token"},
-                       {"a/;ssl=TRUE;trustStorePassword=secret", "TLS"},
+                       {"a/;ssl=secret;trustStorePassword=secret", "neither true nor false"},
                        {"a/;transportMode=secret", "transportMode"},
                        {"a/;httpPath=p\r\nHost: b", "control character"},
                        {"a/;password=half;secret", "no value"},

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "metasync/catalog/operations.h"
+#include "metasync/catalog/security.h"
 
 namespace metasync::catalog {
 
@@ -36,10 +37,17 @@ struct Endpoint {
   bool bypass_notification_log = false;
   /// PostgreSQL: as a server with hive.metastore.disallow.incompatible.col.type.changes off.
   bool allow_incompatible_types = false;
+
+  /// For whichever of the metastore and HiveServer2 is used. It beats a JDBC URL's parameters.
+  Security security;
+  /// What Hive's own keys say of each. They count last, and only for that server.
+  Security metastore_security;
+  Security hiveserver2_security;
 };
 
 /// The back end that `endpoint` asks for. It connects on first use.
-/// Throws ConfigError for a mode or URL that is malformed or unsupported.
+/// Throws ConfigError for a mode or URL that is malformed or unsupported, and for a keytab or a
+/// store of certificates that can't be read.
 [[nodiscard]] std::unique_ptr<MetaSyncOperations> connect(const Endpoint& endpoint);
 
 }  // namespace metasync::catalog

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <openssl/evp.h>
+#include <openssl/x509.h>
+
+namespace metasync::catalog::security {
+
+struct Release {
+  void operator()(X509* certificate) const { X509_free(certificate); }
+  void operator()(EVP_PKEY* key) const { EVP_PKEY_free(key); }
+};
+using Certificate = std::unique_ptr<X509, Release>;
+using Key = std::unique_ptr<EVP_PKEY, Release>;
+
+/// What a trust store or a key store holds.
+struct Store {
+  std::vector<Certificate> certificates;
+  Key key;  // The first, if keys were asked for.
+};
+
+/// Why a store's bytes can't be used. `what()` follows its name: "has another password".
+class BadStore : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Throws the BadStore for a password that is wrong or missing.
+[[noreturn]] void wrong_password(const std::string& password);
+
+/// Reads JKS, PKCS #12, PEM or one DER certificate, told apart by content. Throws BadStore.
+[[nodiscard]] Store parse_store(std::string_view bytes, const std::string& password, bool with_key);
+
+}  // namespace metasync::catalog::security

@@ -1,0 +1,56 @@
+"""A loopback relay in front of a server, for what the Thrift proxy can't do: it may end TLS as a
+gateway does, keeps the bytes that it passes on, and may damage a reply."""
+
+import contextlib
+import select
+import socket
+import socketserver
+import ssl
+import threading
+from collections.abc import Callable
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+
+class Relay(socketserver.ThreadingTCPServer):
+    """`on_reply` gets each piece from the server, and returns what to send in its place."""
+
+    def __init__(
+        self,
+        target: str,
+        tls: ssl.SSLContext | None = None,
+        on_reply: Callable[[bytes], bytes] = bytes,
+    ) -> None:
+        super().__init__(("127.0.0.1", 0), socketserver.BaseRequestHandler)
+        address = urlsplit(target.removeprefix("jdbc:").partition(";")[0])
+        self._target = ("127.0.0.1", address.port or 0)
+        self.tls = tls
+        self.on_reply = on_reply
+        self.port = self.server_address[1]
+        self.uri = f"thrift://localhost:{self.port}"
+        self.sent = b""  # By the clients, after TLS.
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.shutdown()
+        self.server_close()
+
+    def finish_request(self, request: Any, client_address: Any) -> None:
+        with (
+            contextlib.suppress(OSError),
+            self.tls.wrap_socket(request, server_side=True) if self.tls else request as client,
+            socket.create_connection(self._target) as server,
+        ):
+            while True:
+                source = select.select([client, server], [], [])[0][0]
+                data = source.recv(1 << 18)
+                if not data:
+                    return
+                if source is client:
+                    self.sent += data
+                    server.sendall(data)
+                else:
+                    client.sendall(self.on_reply(data))

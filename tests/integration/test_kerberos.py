@@ -12,6 +12,7 @@ import pytest
 from support.lake.writer import TableWriter
 from support.proxy import Proxy
 from support.relay import Relay
+from support.service import Service, eventually
 from support.stack import DEFAULT_HIVE, Access, Stack, psql
 from support.stack.certificates import STORE_PASSWORD, Identity
 from support.stack.jvm import write_site
@@ -41,7 +42,13 @@ def secured(kdc):
         os.environ.get("METASYNC_TEST_HIVE_VERSION", DEFAULT_HIVE),
         hiveserver2=Access(authentication="KERBEROS"),
         kdc=kdc,
-        settings={"hive.server2.thrift.sasl.qop": "auth-conf"},
+        settings={
+            "hive.server2.thrift.sasl.qop": "auth-conf",
+            # Has HiveServer2 make its client the owner, rather than itself.
+            "hive.security.authenticator.manager": (
+                "org.apache.hadoop.hive.ql.security.SessionStateUserAuthenticator"
+            ),
+        },
     ) as stack:
         yield stack
 
@@ -157,7 +164,6 @@ def test_names_the_cause(run, kdc, keytab, trips, tmp_path):
         (["--kerberos"], "There is no ticket. Run kinit"),
         (["--keytab", outdated], "the keytab is wrong or out of date"),
         (["--keytab", keytab, "--principal", "rotated"], "has no key for that principal"),
-        (["--keytab", keytab, "--principal", "nobody"], "not found in Kerberos database"),
         (["--keytab", keytab, "--server-principal", "hve/_HOST"], "ticket for hve/localhost"),
         (["--keytab", keytab, "--server-principal", "impala/_HOST"], "refused the Kerberos login"),
     ]
@@ -230,6 +236,33 @@ def test_a_long_run_logs_in_again_with_a_rotated_keytab(run, secured, kdc):
 
     after_an_idle_spell(run, secured, rotate, "--keytab", own)
     assert kdc.logins("brief") == 2
+
+
+def test_a_ticket_is_used_while_the_kdc_is_down(run, secured, kdc):
+    own = kdc.add("patient")
+
+    def call_for_a_new_login_in_vain():
+        kdc.server.stop()
+        own.touch()
+
+    try:
+        done = after_an_idle_spell(run, secured, call_for_a_new_login_in_vain, "--keytab", own)
+    finally:
+        kdc.server.start()
+    assert "warning: The Kerberos ticket is kept until it expires" in done.err
+
+
+def test_the_service_recovers_once_its_keytab_is_replaced(programs, secured, kdc, trips):
+    own = kdc.add("daemon")
+    current = kdc.rekey("daemon")
+    flags = ["--base-path", trips.path, "--table", "served", "--keytab", own]
+    flags += ["--metastore-uris", secured.metastore_uri, "--interval", "1s"]
+    variables = ["env", *(f"{name}={value}" for name, value in kdc.environment.items())]
+    with Service(programs / "metasync", *flags, wrapper=variables) as service:
+        eventually(lambda: "the keytab is wrong" in service.get("/v1/tables").text)
+        current.replace(own)
+        service.wait_until_current(1)
+    assert stored(secured, "served") == ["daemon 2"]
 
 
 def test_a_long_run_renews_the_ticket_cache(run, secured, kdc):

@@ -7,6 +7,7 @@ import ssl
 import pytest
 
 from support.relay import Relay
+from support.service import Service, eventually
 from support.stack import DEFAULT_HIVE, Access, Stack
 from support.stack.certificates import STORE_PASSWORD, Identity
 from support.stack.install import run
@@ -200,6 +201,31 @@ def test_hives_keys_switch_it_on(doctor, trust_stores, metastore_uri, tmp_path):
     write_site(tmp_path / "hive-site.xml", stores | {"hive.metastore.use.SSL": "true"})
     assert "over TLS" in doctor(env=site)
     assert "TLS" not in doctor("--ssl", "false", uri=metastore_uri, env=site)
+
+
+def test_the_service_shows_no_password(
+    programs, hiveserver2_url, authority, stranger, trust_stores, trips, database
+):
+    own = authority.issue("service").key_store("PKCS12")
+    secrets = f"trustStorePassword={STORE_PASSWORD};keyStorePassword={STORE_PASSWORD}"
+    stores = f"sslTrustStore={trust_stores['JKS']};sslKeyStore={own};{secrets};password=hunter2"
+    with Relay(hiveserver2_url, serving(stranger.issue("impostor"))) as relay:
+        url = f"jdbc:hive2://localhost:{relay.port}/;ssl=true;twoWay=true;{stores}"
+        flags = ["--base-path", trips.path, "--database", database, "--jdbc-url", url]
+        with Service(
+            programs / "metasync", *flags, "--interval", "1s", "--log-level", "debug"
+        ) as service:
+
+            def everything():
+                table = f"/v1/tables/{service.tables()['trips']['id']}"
+                paths = ("/", "/readyz", "/metrics", "/v1/tables", table, f"{table}/plan")
+                return "".join(service.get(path).text for path in paths) + service.log
+
+            eventually(lambda: "is not trusted" in service.get("/v1/tables").text)
+            assert "hunter2" not in everything()
+            relay.tls = serving(authority.issue("genuine"), clients_of=authority)
+            service.wait_until_current(1)
+            assert "hunter2" not in everything()
 
 
 def test_never_falls_back_to_the_clear(doctor, quietly, metastore_uri, hiveserver2_url):

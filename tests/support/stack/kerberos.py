@@ -102,6 +102,8 @@ class Kdc:
             "hadoop.security.authentication": "kerberos",
             "hadoop.rpc.protection": "authentication,integrity,privacy",
             "hadoop.security.group.mapping": "org.apache.hadoop.security.NullGroupsMapping",
+            # HiveServer2 reads its own results as a job's input, which needs this name.
+            "yarn.resourcemanager.principal": SERVER_PRINCIPAL,
         }
 
     def hive_settings(self) -> dict[str, str]:

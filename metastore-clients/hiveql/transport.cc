@@ -124,6 +124,9 @@ std::unique_ptr<hms::Channel> open_channel(const Url& url, Endpoint endpoint,
 }
 
 Fault greeting_fault(const Url& url, const std::exception& error, std::string_view reply_start) {
+  if (dynamic_cast<const security::CertificateRefused*>(&error) != nullptr) {
+    return {.cause = error.what()};
+  }
   constexpr std::string_view kCheckPort = "Check the port: HiveServer2's is usually 10000.";
   std::string cause;
   if (dynamic_cast<const apache::thrift::TApplicationException*>(&error) != nullptr) {

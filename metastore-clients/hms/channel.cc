@@ -10,7 +10,6 @@
 #include <thrift/protocol/TCompactProtocol.h>
 #include <thrift/transport/TBufferTransports.h>
 #include <thrift/transport/TSocket.h>
-#include <thrift/transport/TVirtualTransport.h>
 
 namespace metasync::catalog::hms {
 namespace {
@@ -43,10 +42,10 @@ std::shared_ptr<apache::thrift::TConfiguration> configuration() {
 }  // namespace
 
 /// Bounds what passes over a plain or a TLS socket.
-class Channel::Socket : public transport::TVirtualTransport<Socket> {
+class Channel::Socket : public transport::TTransport {
  public:
   explicit Socket(std::shared_ptr<transport::TSocket> socket)
-      : TVirtualTransport(configuration()), socket_(std::move(socket)) {}
+      : TTransport(configuration()), socket_(std::move(socket)) {}
 
   void begin_call(std::chrono::milliseconds timeout, bool only_names) {
     only_names_ = only_names;
@@ -65,7 +64,7 @@ class Channel::Socket : public transport::TVirtualTransport<Socket> {
     charge(count * (only_names_ ? sizeof(std::string) : kItemBytes));
   }
 
-  std::uint32_t read(std::uint8_t* buffer, std::uint32_t size) {
+  std::uint32_t read_virt(std::uint8_t* buffer, std::uint32_t size) override {
     constexpr std::size_t kKept = 16;
     socket_->setRecvTimeout(time_left());
     const std::uint32_t count = socket_->read(buffer, size);
@@ -75,7 +74,7 @@ class Channel::Socket : public transport::TVirtualTransport<Socket> {
     return count;
   }
 
-  void write(const std::uint8_t* buffer, std::uint32_t size) {
+  void write_virt(const std::uint8_t* buffer, std::uint32_t size) override {
     for (std::uint32_t sent = 0; sent < size;) {
       socket_->setSendTimeout(time_left());
       sent += socket_->write_partial(buffer + sent, size - sent);

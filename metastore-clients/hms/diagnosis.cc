@@ -61,6 +61,9 @@ Fault connect_fault(const std::exception& error, std::chrono::milliseconds timeo
 
 Fault greeting_fault(const std::exception& error, std::string_view reply_start,
                      std::chrono::milliseconds timeout, bool with_kerberos) {
+  if (dynamic_cast<const security::CertificateRefused*>(&error) != nullptr) {
+    return {.cause = error.what()};
+  }
   // A metastore with no login takes the start of one for a long call, and waits for the rest.
   if (reply_start.empty() && with_kerberos) {
     return {.cause = std::format("took the connection but gave no answer to a Kerberos login. If "

@@ -80,7 +80,7 @@ Key decrypt_key(std::string_view der, const std::string& password) {
   const std::string secret = java_bytes(password);
   for (std::size_t at = 0; at < key.size(); ++at) {
     if (at % kDigestBytes == 0) {
-      mask = sha1(secret + mask);
+      mask = sha1(mask.insert(0, secret));
     }
     key[at] = static_cast<char>(key[at] ^ mask[at % kDigestBytes]);
   }

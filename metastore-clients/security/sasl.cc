@@ -5,7 +5,6 @@
 #include <vector>
 
 #include <thrift/transport/TBufferTransports.h>
-#include <thrift/transport/TVirtualTransport.h>
 
 #include "core/setback.h"
 #include "metasync/text.h"
@@ -51,16 +50,16 @@ std::shared_ptr<Transport> plain_frames(const std::shared_ptr<Transport>& socket
 }
 
 /// Frames that are each signed, and perhaps encrypted. As in Java, one holds a whole call.
-class ProtectedFrames final : public transport::TVirtualTransport<ProtectedFrames> {
+class ProtectedFrames final : public Transport {
  public:
   ProtectedFrames(std::shared_ptr<Transport> socket, std::unique_ptr<kerberos::Context> context,
                   bool encrypted)
-      : TVirtualTransport(socket->getConfiguration()),
+      : TTransport(socket->getConfiguration()),
         socket_(std::move(socket)),
         context_(std::move(context)),
         encrypted_(encrypted) {}
 
-  std::uint32_t read(std::uint8_t* buffer, std::uint32_t size) {
+  std::uint32_t read_virt(std::uint8_t* buffer, std::uint32_t size) override {
     while (unread_.empty()) {
       read_frame();
     }
@@ -69,7 +68,7 @@ class ProtectedFrames final : public transport::TVirtualTransport<ProtectedFrame
     return static_cast<std::uint32_t>(count);
   }
 
-  void write(const std::uint8_t* buffer, std::uint32_t size) {
+  void write_virt(const std::uint8_t* buffer, std::uint32_t size) override {
     call_.append(reinterpret_cast<const char*>(buffer), size);
   }
 

@@ -5,17 +5,24 @@
 #include <string>
 #include <utility>
 
+#include <thrift/TConfiguration.h>
+#include <thrift/transport/TTransportException.h>
+
 #include "metasync/catalog/security.h"
 
-namespace apache::thrift {
-class TConfiguration;
-namespace transport {
+namespace apache::thrift::transport {
 class SSLContext;
 class TSocket;
-}  // namespace transport
-}  // namespace apache::thrift
+}  // namespace apache::thrift::transport
 
 namespace metasync::catalog::security {
+
+/// The server asked for our certificate, and hung up before its first answer. `what()` follows its
+/// URL. This is no Setback, since a server may also hang up after it has taken a call.
+class CertificateRefused : public apache::thrift::transport::TTransportException {
+ public:
+  using TTransportException::TTransportException;
+};
 
 /// Whom one client trusts, and the certificate that it shows. For one thread at a time.
 class Tls {

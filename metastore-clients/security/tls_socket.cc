@@ -9,7 +9,7 @@
 #include <openssl/x509v3.h>
 
 #include "core/setback.h"
-#include "metasync/text.h"
+#include "security/tls.h"
 
 namespace metasync::catalog::security {
 namespace {
@@ -137,6 +137,8 @@ void TlsSocket::open() {
   constexpr std::string_view kRemedy = "If it does not use TLS, pass --ssl false.";
   try {
     within(connTimeout_, [&] { initializeHandshake(); });
+  } catch (const CertificateRefused& error) {
+    throw Setback({.cause = error.what()});
   } catch (const TTransportException& error) {
     if (first_bytes_.empty() || timed_out(error)) {
       throw Setback(
@@ -197,11 +199,11 @@ void TlsSocket::check_own_certificate() const {
   if (!asked_for_certificate_) {
     return;
   }
-  throw Setback({.cause = SSL_get_certificate(ssl_) == nullptr
-                              ? "asked for a client certificate, got none, and hung up. Pass one "
-                                "as --key-store."
-                              : "hung up on our client certificate. Check that the one in the key "
-                                "store is current, and that the server trusts its issuer."});
+  throw CertificateRefused(
+      SSL_get_certificate(ssl_) == nullptr
+          ? "asked for a client certificate, got none, and hung up. Pass one as --key-store."
+          : "hung up on our client certificate. Check that the one in the key store is current, "
+            "and that the server trusts its issuer.");
 }
 
 }  // namespace metasync::catalog::security

@@ -23,7 +23,7 @@ class TlsSocket final : public apache::thrift::transport::TSSLSocket {
 
   /// Connects, and shakes hands within as long again. Throws Setback if the handshake fails.
   void open() override;
-  /// Until the server's first byte, these throw Setback if it has refused our certificate.
+  /// Until the server's first byte, these may throw CertificateRefused.
   std::uint32_t read(std::uint8_t* buffer, std::uint32_t size) override;
   std::uint32_t write_partial(const std::uint8_t* buffer, std::uint32_t size) override;
 

@@ -148,6 +148,14 @@ def test_a_refused_client_certificate(doctor, gateway, authority, stranger, serv
     assert "hung up on our client certificate" in doctor(*trust, *flags, code=1)
 
 
+def test_hiveserver2_asks_for_a_client_certificate(quietly, hiveserver2_url, authority, server):
+    with Relay(hiveserver2_url, serving(server, clients_of=authority)) as relay:
+        for transport in ("binary", "http"):
+            url = f"jdbc:hive2://localhost:{relay.port}/;transportMode={transport}"
+            flags = ["--jdbc-url", url, "--trust-store", authority.certificate, "--retries", "0"]
+            assert "asked for a client certificate" in quietly("doctor", *flags, code=1).out
+
+
 def test_reads_each_kind_of_key_store(doctor, gateway, authority, server, tmp_path):
     gateway.tls = serving(server, clients_of=authority)
     middle = authority.issue("middle")

@@ -76,21 +76,16 @@ class HttpStream final : public transport::THttpClient {
                   : "Basic " + base64(url_->user + ":" + url_->password);
   }
 
-  /// Reads the rest of a refusal's headers, which say what login the server takes.
-  std::string login_remedy() {
-    bool takes_kerberos = false;
-    for (std::string header; !(header = text::lower(readLine())).empty();) {
-      takes_kerberos |= header.starts_with("www-authenticate:") && header.contains("negotiate");
-    }
+  /// Hive 4 does not say in its refusal which login it takes.
+  std::string login_remedy() const {
     if (!guard_->uses_kerberos()) {
-      return std::string(takes_kerberos ? security::kWantsKerberos : "Check --user and --pass.");
+      return std::format("Check --user and --pass. If it wants Kerberos, {}",
+                         security::kUseKerberos);
     }
-    return takes_kerberos
-               ? std::format(
-                     "Check that its Kerberos principal is {}, that its keytab is current, "
-                     "and that it admits {}. Its log has the reason.",
-                     url_->security.server_principal, guard_->principal())
-               : "If it does not use Kerberos, pass --kerberos false.";
+    return std::format(
+        "Check that it uses Kerberos, that its principal is {}, that its keytab is current, and "
+        "that it admits {}. Its log has the reason.",
+        url_->security.server_principal, guard_->principal());
   }
 
   const Url* url_;
@@ -132,13 +127,19 @@ Fault greeting_fault(const Url& url, const std::exception& error, std::string_vi
   if (dynamic_cast<const apache::thrift::TApplicationException*>(&error) != nullptr) {
     cause = std::format("is no HiveServer2; it may be a metastore. {}", kCheckPort);
   } else if (reply_start.empty()) {
-    const bool plain = url.sasl && !url.http;
+    std::vector<std::string> wants;
+    if (!*url.security.tls) {
+      wants.emplace_back("TLS (add ;ssl=true to the URL)");
+    }
+    if (url.sasl && !url.http) {
+      wants.emplace_back("no login (add ;auth=noSasl)");
+    } else {
+      wants.emplace_back(
+          "a SASL login, by password or Kerberos (leave out auth=noSasl and transportMode)");
+    }
     return {.cause = std::format(
-                "took the connection but gave no answer. If it is not stalled, "
-                "it wants {}{}. {}",
-                *url.security.tls ? "" : "TLS (add ;ssl=true to the URL), or ",
-                plain ? "no login: add ;auth=noSasl to the URL" : "another transportMode or auth",
-                kCheckPort)};
+                "took the connection but gave no answer. If it is not stalled, it wants {}. {}",
+                text::join(wants, ", or "), kCheckPort)};
   } else if (reply_start.starts_with("HTTP") || reply_start.starts_with('<')) {
     if (url.http) {
       return {.cause = std::format("failed the call: its answer began {:?}.", reply_start)};

@@ -14,6 +14,9 @@ using apache::thrift::protocol::TProtocolException;
 using apache::thrift::transport::TTransportException;
 
 constexpr std::string_view kCheckPort = "Check the port: a metastore's is usually 9083.";
+constexpr std::string_view kIfKerberos =
+    "If it is a metastore secured with Kerberos, pass --server-principal hive/_HOST@REALM, and run "
+    "kinit or pass --keytab.";
 
 std::string in_seconds(std::chrono::milliseconds time) {
   return std::format("{} s", std::chrono::duration<double>(time).count());
@@ -71,15 +74,17 @@ Fault greeting_fault(const std::exception& error, std::string_view reply_start,
                                  "pass --ssl. {}",
                                  kCheckPort)};
   }
+  if (reply_start.empty() && timed_out(error)) {
+    return {.cause = std::format("took the connection but gave no answer within {}. It is stalled, "
+                                 "or is no metastore. {}",
+                                 in_seconds(timeout), kCheckPort)};
+  }
+  // This is also how Hive 4 answers a call with no login.
   if (reply_start.empty()) {
-    return {.cause = timed_out(error)
-                         ? std::format("took the connection but gave no answer within {}. It is "
-                                       "stalled, or is no metastore. {}",
-                                       in_seconds(timeout), kCheckPort)
-                         : std::format("closed the connection without an answer. It is another "
-                                       "kind of server, such as PostgreSQL, or a metastore with "
-                                       "other Thrift settings (framed, compact, Kerberos, TLS). {}",
-                                       kCheckPort)};
+    return {.cause = std::format(
+                "closed the connection without an answer. {} Else it has other Thrift settings "
+                "(framed, compact, TLS), or is another kind of server, such as PostgreSQL. {}",
+                kIfKerberos, kCheckPort)};
   }
   if (reply_start.starts_with('\x80') || reply_start.starts_with('\x82') ||
       (reply_start.starts_with('\0') &&
@@ -88,9 +93,7 @@ Fault greeting_fault(const std::exception& error, std::string_view reply_start,
   }
   std::string cause;
   if (is_sasl_complaint(reply_start)) {
-    cause =
-        "wants a SASL login. If it is a metastore secured with Kerberos, pass --server-principal "
-        "hive/_HOST@REALM, and run kinit or pass --keytab. Or it is HiveServer2.";
+    cause = std::format("wants a SASL login. {} Else it is HiveServer2.", kIfKerberos);
   } else if (reply_start.starts_with("HTTP") || reply_start.starts_with('<')) {
     cause = "is an HTTP server, not a metastore's Thrift port.";
   } else if (is_tls_alert(reply_start)) {

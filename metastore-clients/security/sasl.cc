@@ -127,7 +127,7 @@ std::shared_ptr<Transport> log_in_with_password(const std::shared_ptr<Transport>
                     Message{Status::complete, '\0' + user + '\0' + password}.bytes());
   const Message reply = receive_message(*socket);
   if (reply.lacks_mechanism()) {
-    give_up(std::format("takes no password. {}", kWantsKerberos));
+    give_up(std::format("takes no password. It wants Kerberos: {}", kUseKerberos));
   }
   if (reply.status != Status::complete) {
     // Its reason is left out, since an authenticator may quote the password.

@@ -14,10 +14,9 @@ namespace metasync::catalog::security {
 
 using Transport = apache::thrift::transport::TTransport;
 
-/// The remedy for a HiveServer2 that takes no password.
-inline constexpr std::string_view kWantsKerberos =
-    "It wants Kerberos: add ;principal=hive/_HOST@REALM to the URL, and run kinit or pass "
-    "--keytab.";
+/// The remedy for a HiveServer2 that wants Kerberos.
+inline constexpr std::string_view kUseKerberos =
+    "add ;principal=hive/_HOST@REALM to the URL, and run kinit or pass --keytab.";
 
 /// Returns the transport for the calls that follow.
 [[nodiscard]] std::shared_ptr<Transport> log_in_with_password(

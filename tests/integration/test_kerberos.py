@@ -146,7 +146,7 @@ def test_syncs_to_hiveserver2_over_https(run, secured, kdc, keytab, tmp_path):
 
     kdc.add("web/localhost")
     mistakes = [
-        (url, ["--kerberos", "false", "--pass", "hunter2"], "It wants Kerberos"),
+        (url, ["--kerberos", "false", "--pass", "hunter2"], "wants Kerberos"),
         (url, ["--keytab", keytab, "--server-principal", "web/_HOST"], "principal is web/_HOST"),
         (url, ["--keytab", keytab, "--ssl", "false"], "wants TLS"),
         (bare, ["--keytab", keytab], "is not trusted"),

@@ -59,7 +59,8 @@ Catalog connect_jdbc(const Endpoint& endpoint) {
     if (const Security& given = endpoint.security;
         given.tls.value_or(!given.trust_store.empty() || !given.key_store.empty())) {
       throw ConfigError(
-          "--ssl, --trust-store and --key-store are not for PostgreSQL. Put sslmode=verify-full "
+          "--ssl, --ssl-trust-store and --ssl-key-store are not for PostgreSQL. Put "
+          "sslmode=verify-full "
           "and sslrootcert=FILE in --jdbc-url instead.");
     }
     return Catalog(module_function<decltype(metasync_postgres_catalog)>(

@@ -97,7 +97,8 @@ Fault greeting_fault(const std::exception& error, std::string_view reply_start,
   } else if (reply_start.starts_with("HTTP") || reply_start.starts_with('<')) {
     cause = "is an HTTP server, not a metastore's Thrift port.";
   } else if (is_tls_alert(reply_start)) {
-    cause = "wants TLS. Pass --ssl, and --trust-store unless the system trusts its certificate.";
+    cause =
+        "wants TLS. Pass --ssl, and --ssl-trust-store unless the system trusts its certificate.";
   } else {
     cause = std::format("is no metastore: its answer began {:?}.", reply_start);
   }

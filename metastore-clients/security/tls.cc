@@ -24,11 +24,11 @@ struct Role {
   bool with_key = false;
 };
 constexpr Role kTrustStore{"trust store",
-                           "Check --trust-store and --trust-store-password, or what stands for "
+                           "Check --ssl-trust-store and --trust-store-password, or what stands for "
                            "them in the URL or hive-site.xml."};
 constexpr Role kKeyStore{
-    "key store", "Check --key-store and --key-store-password, or what stands for them in the URL.",
-    true};
+    "key store",
+    "Check --ssl-key-store and --key-store-password, or what stands for them in the URL.", true};
 
 [[noreturn]] void refuse(const Role& role, const std::string& path, std::string_view fault) {
   ERR_clear_error();

@@ -190,7 +190,7 @@ void TlsSocket::check_certificate() const {
       std::format("has a certificate that is not trusted ({}). Its issuer is {:.300?}. {}", reason,
                   text_of(X509_get_issuer_name(certificate)),
                   trust_store_.empty()
-                      ? "Pass that authority's certificate as --trust-store."
+                      ? "Pass that authority's certificate as --ssl-trust-store."
                       : std::format("Add that authority's certificate to {:?}.", trust_store_)));
 }
 
@@ -201,7 +201,7 @@ void TlsSocket::check_own_certificate() const {
   }
   throw CertificateRefused(
       SSL_get_certificate(ssl_) == nullptr
-          ? "asked for a client certificate, got none, and hung up. Pass one as --key-store."
+          ? "asked for a client certificate, got none, and hung up. Pass one as --ssl-key-store."
           : "hung up on our client certificate. Check that the one in the key store is current, "
             "and that the server trusts its issuer.");
 }

@@ -74,7 +74,9 @@ def doctor(quietly, gateway):
 
 def test_syncs_through_a_gateway(quietly, gateway, authority, trips, catalog, hiveserver2_url):
     flags = ["--base-path", trips.path, "--database", catalog.database]
-    quietly("sync", *flags, "--metastore-uris", gateway.uri, "--trust-store", authority.certificate)
+    quietly(
+        "sync", *flags, "--metastore-uris", gateway.uri, "--ssl-trust-store", authority.certificate
+    )
     trips.commit(["city=rome"])
     with Relay(hiveserver2_url, gateway.tls) as relay:
         tls = f"ssl=true;sslTrustStore={authority.certificate}"
@@ -93,9 +95,9 @@ def test_reads_each_kind_of_trust_store(
     old = authority.key_store("PKCS12", "-legacy", "-nokeys")
     for store in (*trust_stores.values(), old):
         password = {"METASYNC_TRUST_STORE_PASSWORD": STORE_PASSWORD}
-        assert "over TLS" in doctor("--trust-store", store, env=password)
+        assert "over TLS" in doctor("--ssl-trust-store", store, env=password)
     for store in (*tmp_path.iterdir(), trust_stores["JKS"], server.certificate):
-        assert "over TLS" in doctor("--trust-store", store)
+        assert "over TLS" in doctor("--ssl-trust-store", store)
     assert "over TLS" in doctor("--ssl", env={"SSL_CERT_FILE": str(authority.certificate)})
 
 
@@ -113,10 +115,10 @@ def test_says_what_is_wrong_with_a_store(doctor, authority, trust_stores, tmp_pa
     store = tmp_path / "store"
     for content, password, cause in cases:
         store.write_bytes(content)
-        said = doctor("--trust-store", store, "--trust-store-password", password, code=2)
+        said = doctor("--ssl-trust-store", store, "--trust-store-password", password, code=2)
         assert f'The trust store "{store}"' in said
         assert cause in said
-    assert "no private key" in doctor("--key-store", authority.certificate, code=2)
+    assert "no private key" in doctor("--ssl-key-store", authority.certificate, code=2)
 
 
 def test_checks_the_certificate_and_the_host(doctor, gateway, authority, stranger):
@@ -129,7 +131,7 @@ def test_checks_the_certificate_and_the_host(doctor, gateway, authority, strange
         (authority.issue("named"), by_address, 'host name: "DNS:localhost"'),
         (numeric, gateway.uri, 'host name: "IP Address:127.0.0.1"'),
     ]
-    trust = ["--trust-store", authority.certificate]
+    trust = ["--ssl-trust-store", authority.certificate]
     for identity, uri, cause in cases:
         gateway.tls = serving(identity)
         assert cause in doctor(*trust, uri=uri, code=1)
@@ -141,10 +143,10 @@ def test_checks_the_certificate_and_the_host(doctor, gateway, authority, strange
 @pytest.mark.parametrize("version", [ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3])
 def test_a_refused_client_certificate(doctor, gateway, authority, stranger, server, version):
     gateway.tls = serving(server, clients_of=authority, newest=version)
-    trust = ["--trust-store", authority.certificate]
+    trust = ["--ssl-trust-store", authority.certificate]
     assert "asked for a client certificate" in doctor(*trust, code=1)
     foreign = stranger.issue("visitor").key_store("PKCS12")
-    flags = ["--key-store", foreign, "--key-store-password", STORE_PASSWORD]
+    flags = ["--ssl-key-store", foreign, "--key-store-password", STORE_PASSWORD]
     assert "hung up on our client certificate" in doctor(*trust, *flags, code=1)
 
 
@@ -152,7 +154,14 @@ def test_hiveserver2_asks_for_a_client_certificate(quietly, hiveserver2_url, aut
     with Relay(hiveserver2_url, serving(server, clients_of=authority)) as relay:
         for transport in ("binary", "http"):
             url = f"jdbc:hive2://localhost:{relay.port}/;transportMode={transport}"
-            flags = ["--jdbc-url", url, "--trust-store", authority.certificate, "--retries", "0"]
+            flags = [
+                "--jdbc-url",
+                url,
+                "--ssl-trust-store",
+                authority.certificate,
+                "--retries",
+                "0",
+            ]
             assert "asked for a client certificate" in quietly("doctor", *flags, code=1).out
 
 
@@ -177,7 +186,7 @@ def test_reads_each_kind_of_key_store(doctor, gateway, authority, server, tmp_pa
     )
     stores = [client.key_store(kind, "-certfile", middle.certificate) for kind in ("JKS", "PKCS12")]
     for store in (*stores, pem):
-        flags = ["--trust-store", authority.certificate, "--key-store", store]
+        flags = ["--ssl-trust-store", authority.certificate, "--ssl-key-store", store]
         assert "over TLS" in doctor(*flags, "--key-store-password", STORE_PASSWORD)
         assert "another password" in doctor(*flags, "--key-store-password", WRONG_PASSWORD, code=2)
         assert "needs a password" in doctor(*flags, code=2)
@@ -194,7 +203,7 @@ def test_a_renewed_trust_store_is_read_by_the_next_connection(
         raise OSError
 
     gateway.on_reply = renew_and_hang_up
-    assert "over TLS" in doctor("--trust-store", store, "--retries", "1")
+    assert "over TLS" in doctor("--ssl-trust-store", store, "--retries", "1")
 
 
 def test_hives_keys_switch_it_on(doctor, trust_stores, metastore_uri, tmp_path):
@@ -258,7 +267,7 @@ def secured(server):
 def test_hives_own_tls(quietly, secured, trust_stores, stranger, trips, way):
     flag = "--metastore-uris" if way == "metastore" else "--jdbc-url"
     url = secured.metastore_uri if way == "metastore" else secured.hiveserver2_url
-    trust = ["--trust-store", trust_stores["JKS"], "--trust-store-password", STORE_PASSWORD]
+    trust = ["--ssl-trust-store", trust_stores["JKS"], "--trust-store-password", STORE_PASSWORD]
     table = ["--base-path", trips.path, "--table", way, "--pass", "hunter2"]
     quietly("sync", *table, flag, url, *trust)
     trips.commit(f"city={i}" for i in range(300))
@@ -271,7 +280,7 @@ def test_hives_own_tls(quietly, secured, trust_stores, stranger, trips, way):
 
     mistakes = [
         ([url, "--ssl", "false"], "wants TLS"),
-        ([url, "--trust-store", stranger.certificate], "is not trusted"),
+        ([url, "--ssl-trust-store", stranger.certificate], "is not trusted"),
         ([url.replace("localhost", "127.0.0.1"), *trust], "another host name"),
     ]
     for words, cause in mistakes:

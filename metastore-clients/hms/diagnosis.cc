@@ -14,6 +14,9 @@ using apache::thrift::protocol::TProtocolException;
 using apache::thrift::transport::TTransportException;
 
 constexpr std::string_view kCheckPort = "Check the port: a metastore's is usually 9083.";
+constexpr std::string_view kIfKerberos =
+    "If it is a metastore secured with Kerberos, pass --server-principal hive/_HOST@REALM, and run "
+    "kinit or pass --keytab.";
 
 std::string in_seconds(std::chrono::milliseconds time) {
   return std::format("{} s", std::chrono::duration<double>(time).count());
@@ -39,6 +42,8 @@ bool is_sasl_complaint(std::string_view reply) {
          reply[2] == '\0';
 }
 
+bool is_tls_alert(std::string_view reply) { return reply.starts_with("\x15\x03"); }
+
 Fault connect_fault(const std::exception& error, std::chrono::milliseconds timeout,
                     std::string_view server, std::string_view flag) {
   const std::string_view message = error.what();
@@ -58,16 +63,28 @@ Fault connect_fault(const std::exception& error, std::chrono::milliseconds timeo
 }
 
 Fault greeting_fault(const std::exception& error, std::string_view reply_start,
-                     std::chrono::milliseconds timeout) {
+                     std::chrono::milliseconds timeout, bool with_kerberos) {
+  if (dynamic_cast<const security::CertificateRefused*>(&error) != nullptr) {
+    return {.cause = error.what()};
+  }
+  // A metastore with no login takes the start of one for a long call, and waits for the rest.
+  if (reply_start.empty() && with_kerberos) {
+    return {.cause = std::format("took the connection but gave no answer to a Kerberos login. If "
+                                 "it does not use Kerberos, pass --kerberos false; if it uses TLS, "
+                                 "pass --ssl. {}",
+                                 kCheckPort)};
+  }
+  if (reply_start.empty() && timed_out(error)) {
+    return {.cause = std::format("took the connection but gave no answer within {}. It is stalled, "
+                                 "or is no metastore. {}",
+                                 in_seconds(timeout), kCheckPort)};
+  }
+  // This is also how Hive 4 answers a call with no login.
   if (reply_start.empty()) {
-    return {.cause = timed_out(error)
-                         ? std::format("took the connection but gave no answer within {}. It is "
-                                       "stalled, or is no metastore. {}",
-                                       in_seconds(timeout), kCheckPort)
-                         : std::format("closed the connection without an answer. It is another "
-                                       "kind of server, such as PostgreSQL, or a metastore with "
-                                       "other Thrift settings (framed, compact, TLS). {}",
-                                       kCheckPort)};
+    return {.cause = std::format(
+                "closed the connection without an answer. {} Else it has other Thrift settings "
+                "(framed, compact, TLS), or is another kind of server, such as PostgreSQL. {}",
+                kIfKerberos, kCheckPort)};
   }
   if (reply_start.starts_with('\x80') || reply_start.starts_with('\x82') ||
       (reply_start.starts_with('\0') &&
@@ -76,13 +93,12 @@ Fault greeting_fault(const std::exception& error, std::string_view reply_start,
   }
   std::string cause;
   if (is_sasl_complaint(reply_start)) {
-    cause =
-        "wants a SASL login. It is a metastore secured with Kerberos, which is not supported, or "
-        "HiveServer2.";
+    cause = std::format("wants a SASL login. {} Else it is HiveServer2.", kIfKerberos);
   } else if (reply_start.starts_with("HTTP") || reply_start.starts_with('<')) {
     cause = "is an HTTP server, not a metastore's Thrift port.";
-  } else if (reply_start.starts_with("\x15\x03")) {
-    cause = "wants TLS, which is not supported for Thrift.";
+  } else if (is_tls_alert(reply_start)) {
+    cause =
+        "wants TLS. Pass --ssl, and --ssl-trust-store unless the system trusts its certificate.";
   } else {
     cause = std::format("is no metastore: its answer began {:?}.", reply_start);
   }

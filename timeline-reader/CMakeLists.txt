@@ -18,6 +18,7 @@ metasync_library(metasync_lake
   src/schema_source.cc
   src/snapshot.cc
   src/storage/local_storage.cc
+  src/storage/open_storage.cc
   src/table.cc
   src/table_config.cc
   src/timeline.cc)
@@ -25,3 +26,15 @@ target_link_libraries(metasync_lake PUBLIC metasync_common PRIVATE simdjson::sim
 
 metasync_module(arrow arrow/parquet_footer.cc)
 target_link_libraries(metasync_arrow_module PRIVATE metasync_lake Parquet::parquet_shared)
+
+metasync_module(stores
+  stores/access.cc
+  stores/azure.cc
+  stores/failure.cc
+  stores/gcs.cc
+  stores/hdfs.cc
+  stores/module.cc
+  stores/s3.cc
+  stores/store.cc
+  stores/store_storage.cc)
+target_link_libraries(metasync_stores_module PRIVATE metasync_lake Arrow::arrow_shared)

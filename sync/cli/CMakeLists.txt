@@ -5,7 +5,7 @@ find_package(spdlog REQUIRED)
 # All of the program but main(), so that tests can link it.
 metasync_library(metasync_cli
   arguments.cc command.cc diagnosis.cc inspection.cc json.cc log.cc plan_text.cc
-  program.cc progress.cc terminal.cc
+  program.cc progress.cc storage_checks.cc terminal.cc
   commands/discover.cc commands/doctor.cc commands/drop.cc commands/inspect.cc commands/plan.cc
   commands/status.cc commands/sync.cc commands/verify.cc)
 target_compile_definitions(metasync_cli PRIVATE METASYNC_VERSION="${PROJECT_VERSION}")

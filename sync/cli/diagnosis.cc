@@ -10,6 +10,7 @@
 #include "metasync/fleet/fleet.h"
 #include "metasync/lake/snapshot.h"
 #include "metasync/text.h"
+#include "storage_checks.h"
 
 namespace metasync::cli {
 namespace {
@@ -95,6 +96,7 @@ Findings diagnose(const config::Config& config) {
     }
   }
   const fleet::Fleet found = fleet::gather(config);
+  findings.append_range(check_locations(found));
   for (const fleet::Gap& gap : found.gaps) {
     findings.push_back({"storage", failed, gap.error, gap.misconfigured});
   }

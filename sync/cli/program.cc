@@ -95,6 +95,7 @@ void dispatch(std::vector<std::string> words, Context& context) {
   context.config = config::load(context.sources);
   const config::Process& process = context.config.process;
   start_log(process.log_level, process.json_log || (command.serves && context.json));
+  lake::configure_stores(process.stores);
   for (const std::string& notice : context.config.notices) {
     log(LogLevel::info, notice);
   }
@@ -106,6 +107,7 @@ void dispatch(std::vector<std::string> words, Context& context) {
 
 int run(std::vector<std::string> words) {
   start_log(LogLevel::info, /*as_json=*/false);
+  lake::prepare_for_hdfs();
   Context context{.json = asks_for_json(words), .palette = Palette::of(STDOUT_FILENO)};
   try {
     dispatch(std::move(words), context);

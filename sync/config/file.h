@@ -43,4 +43,7 @@ struct ConfigFile {
 /// The catalog settings in $HIVE_CONF_DIR/hive-site.xml; none if there is no such file.
 [[nodiscard]] Layer read_hive_site(const Variables& variables);
 
+/// What core-site.xml, hdfs-site.xml and hive-site.xml hold, of which a later one wins.
+[[nodiscard]] lake::HadoopProperties read_hadoop_sites(const Variables& variables);
+
 }  // namespace metasync::config

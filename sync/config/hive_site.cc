@@ -38,6 +38,12 @@ std::string part_of(const pugi::xml_node& property, const char* part) {
   return std::string(text::trim(content));
 }
 
+/// A file that can't be examined counts as there, so that reading it gives the cause.
+bool holds(const std::string& folder, std::string_view file) {
+  std::error_code error;
+  return !folder.empty() && (std::filesystem::exists(join_path(folder, file), error) || error);
+}
+
 class SiteFile {
  public:
   explicit SiteFile(const Variables& variables) : variables_(&variables) {}
@@ -56,6 +62,12 @@ class SiteFile {
     read_children(document, lines, 0);
   }
 
+  void read_if_there(const std::string& folder, std::string_view file) {
+    if (holds(folder, file)) {
+      read(join_path(folder, file));
+    }
+  }
+
   [[nodiscard]] Layer layer() const {
     Layer layer;
     for (const auto& [key, property] : properties_) {
@@ -68,8 +80,17 @@ class SiteFile {
     return layer;
   }
 
+  [[nodiscard]] lake::HadoopProperties all() const {
+    lake::HadoopProperties all;
+    for (const auto& [key, property] : properties_) {
+      all[key] = {.name = property.name, .value = expand(property.value), .place = property.place};
+    }
+    return all;
+  }
+
  private:
   struct Property {
+    std::string name;
     std::string value;
     std::string place;
     bool is_final = false;
@@ -117,7 +138,8 @@ class SiteFile {
   void read_property(const pugi::xml_node& node, std::string place) {
     Property& property = properties_[text::lower(part_of(node, "name"))];
     if (!property.is_final) {
-      property = {.value = part_of(node, "value"),
+      property = {.name = part_of(node, "name"),
+                  .value = part_of(node, "value"),
                   .place = std::move(place),
                   .is_final = text::equal_ignoring_case(part_of(node, "final"), "true")};
     }
@@ -159,18 +181,36 @@ class SiteFile {
   std::map<std::string, Property> properties_;
 };
 
+/// Where Hadoop's scripts look, then where its distributions keep the files.
+std::string hadoop_folder(const Variables& variables) {
+  if (std::string folder = variables("HADOOP_CONF_DIR"); !folder.empty()) {
+    return folder;
+  }
+  const std::string home = variables("HADOOP_HOME");
+  for (const std::string& folder :
+       {home.empty() ? "" : join_path(home, "etc/hadoop"), variables("HIVE_CONF_DIR")}) {
+    if (holds(folder, "core-site.xml")) {
+      return folder;
+    }
+  }
+  return "/etc/hadoop/conf";
+}
+
 }  // namespace
 
 Layer read_hive_site(const Variables& variables) {
-  const std::string folder = variables("HIVE_CONF_DIR");
-  const std::string path = join_path(folder, "hive-site.xml");
-  std::error_code error;
-  if (folder.empty() || (!std::filesystem::exists(path, error) && !error)) {
-    return {};
-  }
   SiteFile site(variables);
-  site.read(path);
+  site.read_if_there(variables("HIVE_CONF_DIR"), "hive-site.xml");
   return site.layer();
+}
+
+lake::HadoopProperties read_hadoop_sites(const Variables& variables) {
+  SiteFile site(variables);
+  const std::string folder = hadoop_folder(variables);
+  site.read_if_there(folder, "core-site.xml");
+  site.read_if_there(folder, "hdfs-site.xml");
+  site.read_if_there(variables("HIVE_CONF_DIR"), "hive-site.xml");
+  return site.all();
 }
 
 }  // namespace metasync::config

@@ -282,6 +282,12 @@ std::string process_variable(const std::string& name) {
   return value == nullptr ? "" : value;
 }
 
-Config load(const Sources& sources) { return Loader(sources).load(); }
+Config load(const Sources& sources) {
+  Config config = Loader(sources).load();
+  config.process.stores.hadoop = [variables = sources.variables] {
+    return read_hadoop_sites(variables);
+  };
+  return config;
+}
 
 }  // namespace metasync::config

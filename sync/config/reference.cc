@@ -49,6 +49,7 @@ std::string_view title(Group group) {
                                                                  "Finding tables",
                                                                  "The service's schedule",
                                                                  "Many tables",
+                                                                 "Object stores and HDFS",
                                                                  "The service",
                                                                  "Logging"};
   return kTitles.at(std::to_underlying(group));

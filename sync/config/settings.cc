@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "process_settings.h"
+#include "storage_settings.h"
 #include "value.h"
 
 namespace metasync::config {
@@ -503,6 +504,7 @@ std::span<const Setting> settings() {
   static const std::vector<Setting> all = [] {
     std::vector<Setting> joined(kSettings.begin(), kSettings.end());
     joined.append_range(process_settings());
+    joined.append_range(storage_settings());
     return joined;
   }();
   return all;

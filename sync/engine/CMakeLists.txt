@@ -5,6 +5,7 @@ add_library(metasync_engine STATIC
   apply/applier.cc
   apply/entry_writer.cc
   drop.cc
+  location.cc
   mapping/extractors.cc
   mapping/hive_types.cc
   mapping/partition_pattern.cc
@@ -27,5 +28,5 @@ target_include_directories(metasync_engine
 target_link_libraries(metasync_engine
   PUBLIC metasync_catalog metasync_lake
   PRIVATE Boost::headers nlohmann_json::nlohmann_json)
-add_dependencies(metasync_engine metasync_arrow_module)
+add_dependencies(metasync_engine metasync_arrow_module metasync_stores_module)
 metasync_warnings(metasync_engine)

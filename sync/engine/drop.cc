@@ -26,7 +26,8 @@ std::vector<catalog::Table> existing_entries(const catalog::TableName& base,
 
 /// Where the table is: as given, else where the entry with its plain name, or any other, points.
 Location table_location(const TableSettings& settings, const std::vector<catalog::Table>& entries) {
-  return Location(settings.base_path.empty() ? entries.back().location : settings.base_path);
+  return settings.base_path.empty() ? Location(entries.back().location)
+                                    : catalog_location(settings);
 }
 
 }  // namespace

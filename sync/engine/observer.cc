@@ -45,14 +45,6 @@ bool needs_everything(const Plan& plan) {
 
 }  // namespace
 
-lake::Table open_table(const TableSettings& settings, const Environment& environment) {
-  if (settings.base_path.empty()) {
-    throw ConfigError("No table is named. Give its folder with --base-path.");
-  }
-  const Location location(settings.base_path);
-  return {location, environment.open_storage(location)};
-}
-
 Observed observe_entry(const catalog::TableName& name, catalog::MetaSyncOperations& catalog) {
   Observed observed{.limits = catalog.capabilities().limits, .entry = catalog.get_table(name)};
   if (!observed.entry) {
@@ -84,7 +76,7 @@ lake::Unseen unseen_by(const Observed& observed, const lake::Snapshot& snapshot,
     return {.unknown_because = "another tool has synced this entry"};
   }
   if (state.proof->source != source_digest(snapshot.table(), settings) ||
-      !is_at(*observed.entry, snapshot.table().location())) {
+      !is_at(*observed.entry, catalog_location(settings))) {
     return {.unknown_because = "the table's place or set-up, or the settings, have changed"};
   }
   return lake::unseen_since(state.proof->cursor, snapshot.timeline());
@@ -123,7 +115,7 @@ Desired Observer::read_desired(const View& view, Observed& observed,
   const Proof* proof =
       observed.full_because.empty() && observed.state.proof ? &*observed.state.proof : nullptr;
   Desired desired{.view = view,
-                  .location = snapshot_.table().location(),
+                  .location = catalog_location(settings),
                   .source = source_digest(snapshot_.table(), settings),
                   .cursor = lake::Cursor::at_end_of(timeline()),
                   .last_commit = timeline().last_commit().value_or(""),
@@ -202,16 +194,22 @@ std::vector<std::string> Observer::read_candidates(const Partitioning& partition
       observed.partitions.push_back(std::move(entry));
     }
   }
+  const auto needs_listing = [&](const std::string& path) {
+    return !listed_paths.contains(path) || !std::ranges::binary_search(touched.grown, path);
+  };
+  std::vector<std::string> in_doubt;
+  std::ranges::copy_if(candidates, std::back_inserter(in_doubt), needs_listing);
+  snapshot_.check_ahead(in_doubt, unseen.instants);
   std::vector<std::string> live;
   std::ranges::copy_if(candidates, std::back_inserter(live), [&](const std::string& path) {
-    return (listed_paths.contains(path) && std::ranges::binary_search(touched.grown, path)) ||
-           snapshot_.is_live(path, unseen.instants);
+    return !needs_listing(path) || snapshot_.is_live(path, unseen.instants);
   });
   return live;
 }
 
 /// A folder can look dead only because the cleaner, behind a newer commit, removed the files that
-/// our snapshot knows. So a drop must hold for the timeline as it is now, too.
+/// our snapshot knows. So a drop must hold for the timeline as it is now, too. A store's
+/// listing may also have been cut off with no error, so there the folder is always listed again.
 void Observer::confirm_drops(const Plan& plan) {
   if (plan.partitions.drop.empty()) {
     return;
@@ -220,14 +218,22 @@ void Observer::confirm_drops(const Plan& plan) {
   const auto name = [](const lake::Instant& instant) {
     return std::string_view(instant.file.name);
   };
-  if (std::ranges::equal(now.timeline().instants(), timeline().instants(), {}, name, name)) {
+  if (snapshot_.table().location().is_local() &&
+      std::ranges::equal(now.timeline().instants(), timeline().instants(), {}, name, name)) {
     return;
   }
+  std::vector<std::string> paths;
   for (const catalog::Partition& drop : plan.partitions.drop) {
-    if (catalog::is_relative(drop.path) && now.is_live(drop.path) &&
-        !snapshot_.is_live(drop.path)) {
-      throw LakeChanged(std::format("{:?} was written while the table was being read. Run again.",
-                                    snapshot_.table().describe(drop.path)));
+    if (catalog::is_relative(drop.path)) {
+      paths.push_back(drop.path);
+    }
+  }
+  now.check_ahead(paths);
+  for (const std::string& path : paths) {
+    if (now.is_live(path) && !snapshot_.is_live(path)) {
+      throw LakeChanged(std::format(
+          "{:?} was written while the table was being read, or a listing was cut off. Run again.",
+          snapshot_.table().describe(path)));
     }
   }
 }

@@ -10,9 +10,6 @@
 
 namespace metasync::engine {
 
-/// Opens the table that `settings` names. Throws ConfigError or LakeError.
-[[nodiscard]] lake::Table open_table(const TableSettings& settings, const Environment& environment);
-
 /// A view's entry and its sync state. A replacement that a dead run left ready stands in for an
 /// entry that is missing.
 [[nodiscard]] Observed observe_entry(const catalog::TableName& name,

@@ -41,7 +41,7 @@ std::vector<Lag> measure_lag(const TableSettings& settings, catalog::MetaSyncOpe
         .name = name, .exists = observed.entry.has_value(), .last_commit = timeline.last_commit()};
     if (observed.entry) {
       // Another table's watermark says nothing of this one.
-      if (const std::string refusal = refusal_of(*observed.entry, table.location(), {});
+      if (const std::string refusal = refusal_of(*observed.entry, catalog_location(settings), {});
           !refusal.empty()) {
         throw CatalogRefusal(name.text() + ": " + refusal);
       }

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "metasync/digest.h"
+#include "metasync/engine/sync.h"
 #include "metasync/text.h"
 
 namespace metasync::engine {
@@ -112,9 +113,8 @@ void add_properties(Digest& digest, const catalog::Properties& properties) {
   }
 }
 
-void add_table(Digest& digest, const lake::Table& table) {
+void add_table(Digest& digest, const lake::Table& table, const Location& location) {
   // A bucket is part of the place; a name node has many spellings.
-  const Location& location = table.location();
   const bool in_bucket = !location.is_local() && !location.scheme().ends_with("hdfs");
   digest.add(in_bucket ? location.authority() : "").add(location.path());
   const lake::TableConfig& config = table.config();
@@ -165,7 +165,7 @@ std::string source_digest(const lake::Table& table, const TableSettings& setting
   const MappingSettings& mapping = settings.mapping;
   const PartitionSettings& partitions = mapping.partitions;
   Digest digest;
-  add_table(digest, table);
+  add_table(digest, table, catalog_location(settings));
   digest.add(std::to_string(std::to_underlying(settings.strategy)));
   digest.add(text::upper(mapping.base_file_format)).add(text::join(partitions.fields, ","));
   digest.add(partitions.extractor_class).add(partitions.pattern);

@@ -6,6 +6,7 @@
 #include "metasync/errors.h"
 #include "metasync/lake/limits.h"
 #include "metasync/lake/properties.h"
+#include "metasync/parallel.h"
 
 namespace metasync::lake {
 namespace {
@@ -34,46 +35,98 @@ bool is_ours(const Table& table, const std::string& folder, std::size_t depth,
   });
 }
 
-}  // namespace
+/// Enough that few threads wait for the slowest listing, and few enough to hold in memory.
+std::size_t round_size(const Storage& storage) {
+  return storage.concurrency() == 1 ? 1 : 8 * storage.concurrency();
+}
 
-std::vector<Entry> list_folder(const Table& table, const std::string& folder) {
-  std::optional<std::vector<Entry>> entries = table.storage().list(folder, Listing::names);
-  if (folder.empty() && !entries) {
+void require_root(const Table& table, const std::string& folder, bool exists) {
+  if (folder.empty() && !exists) {
     throw LakeError(std::format("{:?} vanished while it was being read. Check the storage.",
                                 table.location().text()));
   }
-  return std::move(entries).value_or(std::vector<Entry>());
 }
 
-void for_each_folder(const Table& table,
-                     const std::function<void(const std::string&, std::span<const Entry>)>& visit) {
+class Walk {
+ public:
+  Walk(const Table& table, const FolderVisitor& visit) : table_(table), visit_(visit) {}
+
+  void run() {
+    const Storage& storage = table_.storage();
+    while (!unlisted_.empty()) {
+      // Depth first, so that a loop of links meets the limit before it multiplies.
+      std::vector<Folder> round;
+      while (!unlisted_.empty() && round.size() < round_size(storage)) {
+        round.push_back(std::move(unlisted_.back()));
+        unlisted_.pop_back();
+      }
+      std::vector<Tree> trees(round.size());
+      for_each_index(round.size(), storage.concurrency(), [&](std::size_t index) {
+        trees[index] = storage.list_ahead(round[index].path);
+      });
+      for (std::size_t index = 0; index < round.size(); ++index) {
+        require_root(table_, round[index].path, !trees[index].empty());
+        descend(std::move(round[index]), trees[index]);
+      }
+    }
+  }
+
+ private:
   struct Folder {
     std::string path;
     std::size_t depth = 0;
     bool in_another_table = false;
   };
-  // Depth first, so that a loop of links meets the limit before it multiplies.
-  for (std::vector<Folder> unvisited(1); !unvisited.empty();) {
-    Folder folder = std::move(unvisited.back());
-    unvisited.pop_back();
+
+  /// Visits the folder, and those below it that `tree` holds. The rest are left to be listed.
+  void descend(Folder folder, Tree& tree) {
     if (folder.depth > kMaxNesting) {
       throw LakeError(std::format(
           "{:?} is over {} folders deep, which is the limit. Look for a link that forms a loop.",
-          table.describe(folder.path), kMaxNesting));
+          table_.describe(folder.path), kMaxNesting));
     }
-    const std::vector<Entry> entries = list_folder(table, folder.path);
+    const std::vector<Entry> entries = std::move(tree[folder.path]);
     folder.in_another_table |=
         folder.depth > 0 && std::ranges::binary_search(entries, kMetaFolder, {}, &Entry::name);
     for (const Entry& entry : entries) {
       if (entry.is_folder && !holds_no_partition(entry.name)) {
-        unvisited.push_back(
-            {join_path(folder.path, entry.name), folder.depth + 1, folder.in_another_table});
+        Folder child{join_path(folder.path, entry.name), folder.depth + 1, folder.in_another_table};
+        if (tree.contains(child.path)) {
+          descend(std::move(child), tree);
+        } else {
+          unlisted_.push_back(std::move(child));
+        }
       }
     }
-    if (!folder.in_another_table || is_ours(table, folder.path, folder.depth, entries)) {
-      visit(folder.path, entries);
+    if (!folder.in_another_table || is_ours(table_, folder.path, folder.depth, entries)) {
+      visit_(folder.path, entries);
+    }
+  }
+
+  const Table& table_;
+  const FolderVisitor& visit_;
+  std::vector<Folder> unlisted_ = {Folder()};
+};
+
+}  // namespace
+
+void list_each(const Table& table, std::span<const std::string> folders,
+               const FolderVisitor& visit) {
+  const Storage& storage = table.storage();
+  while (!folders.empty()) {
+    const auto round = folders.first(std::min(folders.size(), round_size(storage)));
+    folders = folders.subspan(round.size());
+    std::vector<std::optional<std::vector<Entry>>> listings(round.size());
+    for_each_index(round.size(), storage.concurrency(), [&](std::size_t index) {
+      listings[index] = storage.list(round[index], Listing::names);
+    });
+    for (std::size_t index = 0; index < round.size(); ++index) {
+      require_root(table, round[index], listings[index].has_value());
+      visit(round[index], std::move(listings[index]).value_or(std::vector<Entry>()));
     }
   }
 }
+
+void for_each_folder(const Table& table, const FolderVisitor& visit) { Walk(table, visit).run(); }
 
 }  // namespace metasync::lake

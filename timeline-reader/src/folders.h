@@ -9,11 +9,14 @@
 
 namespace metasync::lake {
 
-/// Empty if the folder has gone, as when the cleaner deletes it.
-[[nodiscard]] std::vector<Entry> list_folder(const Table& table, const std::string& folder);
+/// Takes a folder's listing. It is called on the caller's thread, though listings run in parallel.
+using FolderVisitor = std::function<void(const std::string&, std::span<const Entry>)>;
 
-/// Visits every folder that may be one of the table's partitions, with its listing, in any order.
-void for_each_folder(const Table& table,
-                     const std::function<void(const std::string&, std::span<const Entry>)>& visit);
+/// Visits these folders. A listing is empty if its folder has gone, as when the cleaner deletes it.
+void list_each(const Table& table, std::span<const std::string> folders,
+               const FolderVisitor& visit);
+
+/// Visits every folder that may be one of the table's partitions, in any order.
+void for_each_folder(const Table& table, const FolderVisitor& visit);
 
 }  // namespace metasync::lake

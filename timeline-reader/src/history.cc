@@ -1,14 +1,19 @@
 #include "src/history.h"
 
+#include <algorithm>
 #include <format>
 #include <ranges>
 
 #include "metasync/errors.h"
 #include "metasync/lake/limits.h"
+#include "metasync/parallel.h"
 #include "src/encoding/document.h"
 
 namespace metasync::lake {
 namespace {
+
+/// Each holds a whole file in memory.
+constexpr std::size_t kMostReadsAtOnce = 8;
 
 bool replaces(const Instant& instant) {
   return instant.is_completed() && instant.action == Action::replacecommit;
@@ -21,14 +26,45 @@ bool changes_files(const Instant& instant) {
 
 }  // namespace
 
-History::History(Table table) : table_(std::move(table)), timeline_(table_.read_timeline()) {}
+History::History(Table table) : table_(std::move(table)), timeline_(table_.read_timeline()) {
+  if (timeline_.instants().empty() && !table_.storage().list(".hoodie", Listing::files)) {
+    throw LakeError(std::format("{:?} vanished while it was being read. Check the storage.",
+                                table_.describe(".hoodie")));
+  }
+}
 
-const InstantDetails& History::details(const Instant& instant, Detail detail) {
+const InstantDetails* History::find(const Instant& instant, Detail detail) const {
   for (const Detail enough : {Detail::all, detail}) {
     if (const auto found = details_.find({instant.file.name, enough}); found != details_.end()) {
-      return found->second;
+      return &found->second;
     }
   }
+  return nullptr;
+}
+
+const InstantDetails& History::details(const Instant& instant, Detail detail) {
+  if (const InstantDetails* known = find(instant, detail)) {
+    return *known;
+  }
+  return details_[{instant.file.name, detail}] = read(instant, detail);
+}
+
+void History::read_ahead(std::span<const Instant> instants, Detail detail) {
+  std::vector<const Instant*> unread;
+  for (const Instant& instant : instants) {
+    if (find(instant, detail) == nullptr) {
+      unread.push_back(&instant);
+    }
+  }
+  std::vector<InstantDetails> parsed(unread.size());
+  for_each_index(unread.size(), std::min(table_.storage().concurrency(), kMostReadsAtOnce),
+                 [&](std::size_t index) { parsed[index] = read(*unread[index], detail); });
+  for (std::size_t index = 0; index < unread.size(); ++index) {
+    details_[{unread[index]->file.name, detail}] = std::move(parsed[index]);
+  }
+}
+
+InstantDetails History::read(const Instant& instant, Detail detail) const {
   std::optional<std::string> bytes =
       read_timeline_file(table_, table_.config().timeline_folder, instant.file);
   if (!bytes || bytes->size() != instant.file.size) {
@@ -36,8 +72,7 @@ const InstantDetails& History::details(const Instant& instant, Detail detail) {
                                   describe(instant), bytes ? "changed" : "archived or undone"));
   }
   try {
-    InstantDetails parsed = InstantDetails::parse(*std::move(bytes), detail);
-    return details_[{instant.file.name, detail}] = std::move(parsed);
+    return InstantDetails::parse(*std::move(bytes), detail);
   } catch (const Malformed& cause) {
     throw LakeError(
         std::format("{:?} is cut off or damaged: {}. Restore the file, or roll the instant back "
@@ -70,8 +105,11 @@ const History::Effects& History::look_up(std::optional<Index>& index, Detail det
                                          bool (*includes)(const Instant&),
                                          const std::string& partition) {
   if (!index) {
+    std::vector<Instant> instants;
+    std::ranges::copy_if(timeline_.instants(), std::back_inserter(instants), includes);
+    read_ahead(instants, detail);
     Index built;
-    for (const Instant& instant : timeline_.instants() | std::views::filter(includes)) {
+    for (const Instant& instant : instants) {
       for (const auto& [path, effect] : details(instant, detail).partitions) {
         built[path].push_back(&effect);
       }

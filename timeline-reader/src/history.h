@@ -18,6 +18,8 @@ class History {
 
   /// Of a completed instant. Stays valid as long as this object.
   [[nodiscard]] const InstantDetails& details(const Instant& instant, Detail detail);
+  /// Reads several at once, where the storage gains by that.
+  void read_ahead(std::span<const Instant> instants, Detail detail);
 
   using Effects = std::vector<const PartitionEffect*>;
   /// What each replacecommit among these instants did to one partition, if anything, in their
@@ -35,6 +37,8 @@ class History {
  private:
   using Index = std::unordered_map<std::string_view, Effects>;
 
+  [[nodiscard]] const InstantDetails* find(const Instant& instant, Detail detail) const;
+  [[nodiscard]] InstantDetails read(const Instant& instant, Detail detail) const;
   [[nodiscard]] const Effects& look_up(std::optional<Index>& index, Detail detail,
                                        bool (*includes)(const Instant&),
                                        const std::string& partition);

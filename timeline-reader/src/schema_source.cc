@@ -44,7 +44,7 @@ Schema recorded_schema(History& history) {
 Schema footer_schema(const History& history, const std::string& partition) {
   const Table& table = history.table();
   const std::vector<Entry> entries =
-      table.storage().list(partition, Listing::detailed).value_or(std::vector<Entry>());
+      table.storage().list(partition, Listing::files).value_or(std::vector<Entry>());
   const Entry* newest = nullptr;
   std::string_view newest_time;
   for (const Entry& entry : entries) {

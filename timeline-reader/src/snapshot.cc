@@ -19,7 +19,7 @@ namespace {
 void require_one_layout(const Table& table) {
   const std::string_view other =
       table.config().timeline_layout == 1 ? ".hoodie/timeline" : ".hoodie";
-  const auto entries = table.storage().list(other, Listing::names);
+  const auto entries = table.storage().list(other, Listing::files);
   if (entries && other != table.config().timeline_folder &&
       !Timeline(*entries, table.describe(other)).commits().empty()) {
     throw LakeError(std::format(
@@ -104,6 +104,7 @@ const std::vector<std::string>& Snapshot::live_partitions() {
 }
 
 TouchedPartitions Snapshot::touched_by(std::span<const Instant> instants) {
+  impl_->history.read_ahead(instants, Detail::all);
   std::map<std::string_view, bool> shrank;
   for (const Instant& instant : instants) {
     for (const auto& [path, effect] : impl_->history.details(instant, Detail::all).partitions) {
@@ -121,11 +122,22 @@ bool Snapshot::is_live(const std::string& partition, std::span<const Instant> un
   if (impl_->live) {
     return std::ranges::binary_search(*impl_->live, partition);
   }
-  if (const auto found = impl_->checked.find(partition); found != impl_->checked.end()) {
-    return found->second;
+  check_ahead({&partition, 1}, unseen);
+  return impl_->checked.at(partition);
+}
+
+void Snapshot::check_ahead(std::span<const std::string> partitions,
+                           std::span<const Instant> unseen) {
+  if (impl_->live) {
+    return;
   }
-  const bool live = impl_->liveness.is_live(partition, list_folder(table(), partition), unseen);
-  return impl_->checked[partition] = live;
+  std::vector<std::string> unchecked;
+  std::ranges::copy_if(partitions, std::back_inserter(unchecked),
+                       [&](const std::string& path) { return !impl_->checked.contains(path); });
+  list_each(table(), unchecked, [&](const std::string& folder, std::span<const Entry> entries) {
+    const bool live = impl_->liveness.is_live(folder, entries, unseen);
+    impl_->checked[folder] = live;
+  });
 }
 
 bool Snapshot::explains_absence(const std::string& partition) {

@@ -51,12 +51,8 @@ std::string Table::describe(std::string_view path) const {
 }
 
 Timeline Table::read_timeline() const {
-  const auto entries = storage_->list(config_.timeline_folder, Listing::detailed);
+  const auto entries = storage_->list(config_.timeline_folder, Listing::files);
   // Object stores and archives keep no empty folder, so a new table may lack its timeline's.
-  if (!entries && !storage_->list(".hoodie", Listing::names)) {
-    throw LakeError(std::format("{:?} vanished while it was being read. Check the storage.",
-                                describe(".hoodie")));
-  }
   return {entries ? std::span(*entries) : std::span<const Entry>(),
           describe(config_.timeline_folder)};
 }

@@ -152,7 +152,7 @@ std::optional<std::vector<lake::Entry>> MemoryLake::list(std::string_view folder
   entries.reserve(found->second.size());
   for (const auto& [name, node] : found->second) {
     entries.push_back({.name = name, .is_folder = node.is_folder});
-    if (listing == lake::Listing::detailed) {
+    if (listing != lake::Listing::names) {
       entries.back().size = node.bytes.size();
       entries.back().modified = node.modified;
     }

@@ -1,3 +1,5 @@
+#include "src/storage/local_storage.h"
+
 #include <algorithm>
 #include <cerrno>
 #include <format>
@@ -9,7 +11,6 @@
 #include <unistd.h>
 
 #include "metasync/errors.h"
-#include "metasync/lake/storage.h"
 
 namespace metasync::lake {
 namespace {
@@ -137,12 +138,7 @@ class LocalStorage final : public Storage {
 
 }  // namespace
 
-std::shared_ptr<const Storage> open_storage(const Location& root) {
-  if (!root.is_local()) {
-    throw ConfigError(std::format(
-        "{:?}: {} storage is not supported. Give a path on the local disk or on a mount.",
-        root.text(), root.scheme()));
-  }
+std::shared_ptr<const Storage> open_local_storage(const Location& root) {
   if (!root.authority().empty() && root.authority() != "localhost") {
     throw ConfigError(std::format("{:?} names the host {:?}. A local path starts with file:///.",
                                   root.text(), root.authority()));

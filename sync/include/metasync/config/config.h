@@ -11,6 +11,7 @@
 #include "metasync/config/service.h"
 #include "metasync/config/settings.h"
 #include "metasync/engine/settings.h"
+#include "metasync/lake/stores.h"
 
 namespace metasync::config {
 
@@ -54,6 +55,7 @@ struct Process {
   std::size_t parallel = 4;
   Shard shard;
   ServiceSettings service;
+  lake::StoreSettings stores;
 };
 
 struct Config {

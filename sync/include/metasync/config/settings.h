@@ -21,12 +21,14 @@ enum class Group : std::uint8_t {
   discovery,
   schedule,
   process,
+  storage,
   service,
   program
 };
-inline constexpr std::array kGroups{
-    Group::table,     Group::partitions, Group::entry,   Group::policy,  Group::catalog,
-    Group::discovery, Group::schedule,   Group::process, Group::service, Group::program};
+inline constexpr std::array kGroups{Group::table,    Group::partitions, Group::entry,
+                                    Group::policy,   Group::catalog,    Group::discovery,
+                                    Group::schedule, Group::process,    Group::storage,
+                                    Group::service,  Group::program};
 
 enum class Kind : std::uint8_t { boolean, text, secret, number, duration, list, properties };
 

@@ -51,6 +51,12 @@ struct Policy {
   bool force_recreate = false;
 };
 
+/// The folder that we read as `read` is `registered` to the catalog and its readers.
+struct LocationAlias {
+  std::string read;
+  std::string registered;
+};
+
 /// Everything about the sync of one Hudi table.
 struct TableSettings {
   std::string base_path;
@@ -66,6 +72,7 @@ struct TableSettings {
   std::size_t batch_size = 1000;
   /// How long a run's token lasts. Half of it must outlast the slowest catalog call.
   std::chrono::seconds lease = std::chrono::minutes(5);
+  std::vector<LocationAlias> location_map;
 };
 
 }  // namespace metasync::engine

@@ -14,6 +14,7 @@
 #include "metasync/engine/plan.h"
 #include "metasync/engine/settings.h"
 #include "metasync/lake/storage.h"
+#include "metasync/lake/table.h"
 
 namespace metasync::engine {
 
@@ -25,6 +26,13 @@ struct Environment {
   /// If set, called before the first and after each batch of partition writes.
   std::function<void(const catalog::TableName&, std::size_t done, std::size_t total)> progress;
 };
+
+/// Opens the table that `settings` names. Throws ConfigError or LakeError.
+[[nodiscard]] lake::Table open_table(const TableSettings& settings,
+                                     const Environment& environment = {});
+
+/// Where the catalog should say that the table is: its base path, through the location map.
+[[nodiscard]] Location catalog_location(const TableSettings& settings);
 
 enum class Status : std::uint8_t { created, updated, unchanged, skipped, failed };
 

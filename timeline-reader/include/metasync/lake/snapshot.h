@@ -46,6 +46,8 @@ class Snapshot {
   /// Whether one partition is live. `unseen` may name the instants that completed after all the
   /// others, which spares reading older replacecommits for a file group that is new.
   [[nodiscard]] bool is_live(const std::string& partition, std::span<const Instant> unseen = {});
+  /// Lists these partitions in parallel, so that `is_live` knows them.
+  void check_ahead(std::span<const std::string> partitions, std::span<const Instant> unseen = {});
 
   /// Whether the active timeline records why a partition is no longer live.
   [[nodiscard]] bool explains_absence(const std::string& partition);

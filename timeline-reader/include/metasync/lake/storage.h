@@ -1,7 +1,9 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -21,7 +23,14 @@ struct Entry {
   FileTime modified;
 };
 
-enum class Listing : std::uint8_t { names, detailed };
+enum class Listing : std::uint8_t {
+  names,
+  detailed,
+  files,  // Detailed, and free to leave out the folders where they cost more.
+};
+
+/// Listings of names, by the folder's path.
+using Tree = std::map<std::string, std::vector<Entry>, std::less<>>;
 
 struct ByteRange {
   std::uint64_t offset = 0;
@@ -45,9 +54,26 @@ class Storage {
   /// The bytes of `range` that the file has, or nullopt if it does not exist. Throws LakeError.
   [[nodiscard]] virtual std::optional<std::string> read(std::string_view file,
                                                         ByteRange range) const = 0;
+
+  /// For a walk: the listing of `folder`, and of any folders below it that come cheaply with it.
+  /// Empty if it does not exist. Fails as `list` does.
+  [[nodiscard]] virtual Tree list_ahead(const std::string& folder) const {
+    Tree tree;
+    if (auto entries = list(folder, Listing::names)) {
+      tree.emplace(folder, *std::move(entries));
+    }
+    return tree;
+  }
+
+  /// How many calls are worth having under way at once.
+  [[nodiscard]] virtual std::size_t concurrency() const { return 1; }
+
+  /// Which server it asks, and where its credentials come from. Empty for a disk. Holds no secret.
+  [[nodiscard]] virtual std::string describe_access() const { return ""; }
 };
 
-/// The storage for `root`, chosen by its scheme. Throws ConfigError for an unsupported scheme.
+/// The storage for `root`, chosen by its scheme. Locations in one bucket, container or HDFS share a
+/// client (see stores.h). Throws ConfigError for an unsupported scheme or unusable settings.
 [[nodiscard]] std::shared_ptr<const Storage> open_storage(const Location& root);
 
 }  // namespace metasync::lake

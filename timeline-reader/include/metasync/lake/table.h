@@ -41,7 +41,8 @@ class Table {
   /// The full name of a path inside the table, for messages.
   [[nodiscard]] std::string describe(std::string_view path) const;
 
-  /// Lists the active timeline now.
+  /// Lists the active timeline now, with the files' sizes, and asks the storage nothing else.
+  /// So it is also empty if the table has vanished, which a Snapshot refuses.
   [[nodiscard]] Timeline read_timeline() const;
   /// The markers of the write requested at `time`, sorted.
   [[nodiscard]] std::vector<Marker> read_markers(std::string_view time) const;

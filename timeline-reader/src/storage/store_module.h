@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "metasync/lake/storage.h"
+#include "metasync/lake/stores.h"
+
+namespace metasync::lake {
+
+enum class StoreKind : std::uint8_t { s3, gcs, azure, hdfs };
+
+/// The entry of the module "stores".
+using OpenStore = void(StoreKind kind, const Location& root, const StoreSettings& settings,
+                       std::shared_ptr<const Storage>& storage);
+
+}  // namespace metasync::lake

@@ -36,6 +36,7 @@ function(metasync_slow_cases program name patterns)
 endfunction()
 
 add_subdirectory(support/lake)
+add_subdirectory(support/stores)
 add_subdirectory(unit/cli)
 add_subdirectory(unit/common)
 add_subdirectory(unit/config)

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import backfill
 import scaling
+import store
 from support.stack import DEFAULT_HIVE, Stack
 
-BENCHMARKS = {"scaling": scaling.run, "backfill": backfill.run}
+BENCHMARKS = {"scaling": scaling.run, "backfill": backfill.run, "store": store.run}
 
 
 def main() -> int:

@@ -1,0 +1,3 @@
+add_executable(poll_timeline poll.cc)
+target_link_libraries(poll_timeline PRIVATE metasync_config)
+metasync_warnings(poll_timeline)

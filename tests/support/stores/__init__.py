@@ -1,0 +1,1 @@
+"""Object stores and HDFS on loopback, and a gateway that counts, delays and breaks requests."""

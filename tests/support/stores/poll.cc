@@ -1,0 +1,29 @@
+// poll_timeline BASE_PATH: keeps a table open as the service does. For each line of input, it reads
+// the timeline and prints one line: each instant's file and size, or the error.
+
+#include <iostream>
+
+#include "metasync/config/config.h"
+#include "metasync/engine/sync.h"
+#include "metasync/errors.h"
+
+int main(int count, char** words) {
+  using namespace metasync;
+  if (count != 2) {
+    return 2;
+  }
+  lake::prepare_for_hdfs();
+  lake::configure_stores(config::load({}).process.stores);
+  const lake::Table table = engine::open_table({.base_path = words[1]});
+  for (std::string line; std::getline(std::cin, line);) {
+    try {
+      const lake::Timeline timeline = table.read_timeline();
+      for (const lake::Instant& instant : timeline.instants()) {
+        std::cout << instant.file.name << '=' << instant.file.size << ' ';
+      }
+    } catch (const Error& error) {
+      std::cout << error.what();
+    }
+    std::cout << '\n' << std::flush;
+  }
+}

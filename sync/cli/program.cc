@@ -107,7 +107,7 @@ void dispatch(std::vector<std::string> words, Context& context) {
 
 int run(std::vector<std::string> words) {
   start_log(LogLevel::info, /*as_json=*/false);
-  lake::prepare_for_hdfs();
+  const lake::StoresInUse stores;
   Context context{.json = asks_for_json(words), .palette = Palette::of(STDOUT_FILENO)};
   try {
     dispatch(std::move(words), context);

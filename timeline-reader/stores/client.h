@@ -28,7 +28,7 @@ struct Client {
   FlatListing flat_listing = FlatListing::useless;
   /// Whether a new client may find newer credentials.
   bool renewable = true;
-  /// If set, tells more of why a call on this thread has just failed. `file` was being opened,
+  /// If set, tells more of why a call on this thread has just failed. `file` was being read,
   /// unless it is empty.
   std::string (*explain)(const Client& client, const std::string& file) = nullptr;
 };
@@ -46,5 +46,8 @@ struct Site {
 [[nodiscard]] Client connect_gcs(const Site& site);
 [[nodiscard]] Client connect_azure(const Site& site);
 [[nodiscard]] Client connect_hdfs(const Site& site);
+
+/// Every later call to S3 fails.
+void shut_down_s3();
 
 }  // namespace metasync::lake

@@ -42,6 +42,9 @@ METASYNC_MODULE_ENTRY void metasync_open_store(StoreKind kind, const Location& r
   storage = storage_in(store_of(kind, root.authority(), settings), root);
 }
 
+METASYNC_MODULE_ENTRY void metasync_close_stores() { shut_down_s3(); }
+
+static_assert(std::is_same_v<decltype(metasync_close_stores), CloseStores>);
 static_assert(std::is_same_v<decltype(metasync_open_store), OpenStore>);
 
 }  // namespace metasync::lake

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdlib>
 #include <format>
 #include <random>
 
@@ -30,8 +29,10 @@ class Backoff final : public arrow::fs::S3RetryStrategy {
     thread_local std::chrono::steady_clock::time_point first_failure;
     const auto now = std::chrono::steady_clock::now();
     first_failure = retries == 0 ? now : first_failure;
-    // The SDK knows only Amazon's names for throttling.
-    const bool may_pass = error.should_retry || error.exception_name.starts_with("SlowDown");
+    // The SDK knows only Amazon's names for throttling, and loses an error that is longer than the
+    // bytes that were asked for.
+    const bool may_pass = error.should_retry || error.exception_name.starts_with("SlowDown") ||
+                          error.message.starts_with("Failed to flush response stream");
     return may_pass && !error.message.contains("curlCode: 60") && now - first_failure < limit_;
   }
 
@@ -49,10 +50,8 @@ class Backoff final : public arrow::fs::S3RetryStrategy {
 
 arrow::Status start_sdk() {
   // Its log would show session tokens, whatever asks for it.
-  ARROW_RETURN_NOT_OK(arrow::fs::InitializeS3(
-      {.log_level = arrow::fs::S3LogLevel::Off, .install_sigpipe_handler = true}));
-  std::ignore = std::atexit([] { std::ignore = arrow::fs::FinalizeS3(); });
-  return arrow::Status::OK();
+  return arrow::fs::InitializeS3(
+      {.log_level = arrow::fs::S3LogLevel::Off, .install_sigpipe_handler = true});
 }
 
 /// S3A's keys. One for the bucket beats the environment, which beats one for all buckets.
@@ -145,15 +144,16 @@ void set_server(const Site& site, const Keys& keys, S3Options& options, Access& 
   }
 }
 
-/// A file is opened by a HEAD request, whose error has no text. That of a GET has.
+/// The error of a HEAD request has no text, and that of a GET is lost unless it fits the buffer.
 std::string explain(const Client& client, const std::string& file) {
   if (file.empty()) {
     return "";
   }
   arrow::fs::FileInfo info(file, arrow::fs::FileType::File);
-  info.set_size(1);
+  constexpr std::int64_t kRoom = 16384;
+  info.set_size(kRoom);
   const auto input = client.files->OpenInputFile(info);
-  return input.ok() ? (*input)->ReadAt(0, 1).status().message() : "";
+  return input.ok() ? (*input)->ReadAt(0, kRoom).status().message() : "";
 }
 
 }  // namespace
@@ -176,6 +176,12 @@ Client connect_s3(const Site& site) {
   require_set_up(arrow::fs::S3FileSystem::Make(options, site.io).Value(&client.files),
                  client.access);
   return client;
+}
+
+void shut_down_s3() {
+  if (arrow::fs::IsS3Initialized()) {
+    std::ignore = arrow::fs::FinalizeS3();
+  }
 }
 
 }  // namespace metasync::lake

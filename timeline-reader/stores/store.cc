@@ -12,11 +12,11 @@ namespace {
 constexpr std::chrono::seconds kBetweenRenewals(10);
 
 /// Nullopt if it succeeded.
-std::optional<Failure> attempt(const Client& client, const Store::Work& work) {
-  std::string opening;
+std::optional<Failure> attempt(const Client& client, const std::string& file,
+                               const Store::Work& work) {
   arrow::Status status;
   try {
-    status = work(client, opening);
+    status = work(client);
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& error) {
@@ -29,9 +29,8 @@ std::optional<Failure> attempt(const Client& client, const Store::Work& work) {
   Failure failure = Failure::of(status);
   const bool is_clear = failure.cause == Cause::absent || failure.cause == Cause::unreachable ||
                         failure.cause == Cause::untrusted;
-  return is_clear || client.explain == nullptr
-             ? failure
-             : Failure::of(status, client.explain(client, opening));
+  return is_clear || client.explain == nullptr ? failure
+                                               : Failure::of(status, client.explain(client, file));
 }
 
 }  // namespace
@@ -67,13 +66,15 @@ std::shared_ptr<const Client> Store::renew(const std::shared_ptr<const Client>& 
   return client_ == refused ? nullptr : client_;
 }
 
-bool Store::call(std::string_view doing, const Work& work) {
+bool Store::call(std::string_view doing, const std::string& file, const Work& work) {
   std::shared_ptr<const Client> used = client();
-  std::optional<Failure> failure = attempt(*used, work);
-  if (failure && (failure->cause == Cause::expired || failure->cause == Cause::denied)) {
+  std::optional<Failure> failure = attempt(*used, file, work);
+  // A refusal with no text has an unknown cause.
+  if (failure && (failure->cause == Cause::expired || failure->cause == Cause::denied ||
+                  failure->cause == Cause::unknown)) {
     if (std::shared_ptr<const Client> newer = renew(used)) {
       used = std::move(newer);
-      failure = attempt(*used, work);
+      failure = attempt(*used, file, work);
     }
   }
   if (failure && failure->cause != Cause::absent) {

@@ -25,12 +25,12 @@ class Store {
   /// Made on first use. Throws ConfigError or LakeError.
   [[nodiscard]] std::shared_ptr<const Client> client();
 
-  /// Sets its second argument to the file that it is opening, while it is.
-  using Work = std::function<arrow::Status(const Client&, std::string& opening)>;
+  using Work = std::function<arrow::Status(const Client&)>;
 
   /// False if `work` found no such file or folder. If the credentials are refused, they are looked
-  /// up afresh and it runs once more. Throws LakeError. `doing` is as for Failure::raise.
-  bool call(std::string_view doing, const Work& work);
+  /// up afresh and it runs once more. Throws LakeError. `doing` is as for Failure::raise, and
+  /// `file` as for Client::explain.
+  bool call(std::string_view doing, const std::string& file, const Work& work);
 
  private:
   [[nodiscard]] std::shared_ptr<const Client> make_client() const;

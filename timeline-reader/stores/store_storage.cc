@@ -146,14 +146,12 @@ class StoreStorage final : public Storage {
 
   [[nodiscard]] std::optional<std::string> read(std::string_view file,
                                                 ByteRange range) const override {
+    const std::string path = join_path(root_, file);
     std::string bytes;
-    const bool exists =
-        store_.call(doing("read", file), [&](const Client& client, std::string& opening) {
-          opening = join_path(root_, file);
-          ARROW_ASSIGN_OR_RAISE(const auto input, client.files->OpenInputFile(opening));
-          opening.clear();
-          return read_into(*input, range, bytes);
-        });
+    const bool exists = store_.call(doing("read", file), path, [&](const Client& client) {
+      ARROW_ASSIGN_OR_RAISE(const auto input, client.files->OpenInputFile(path));
+      return read_into(*input, range, bytes);
+    });
     return exists ? std::optional(std::move(bytes)) : std::nullopt;
   }
 
@@ -178,13 +176,12 @@ class StoreStorage final : public Storage {
     // requests that tell an empty folder from none.
     selector.allow_not_found = flat_listing_ == FlatListing::required;
     Tree tree;
-    const bool exists =
-        store_.call(doing("list", folder), [&](const Client& client, std::string& /*opening*/) {
-          TreeBuilder builder(selector.base_dir, folder, deep);
-          ARROW_RETURN_NOT_OK(list_into(client, selector, builder));
-          tree = std::move(builder).finish();
-          return Status::OK();
-        });
+    const bool exists = store_.call(doing("list", folder), "", [&](const Client& client) {
+      TreeBuilder builder(selector.base_dir, folder, deep);
+      ARROW_RETURN_NOT_OK(list_into(client, selector, builder));
+      tree = std::move(builder).finish();
+      return Status::OK();
+    });
     if (exists && !selector.allow_not_found) {
       tree.try_emplace(std::string(folder));
     }

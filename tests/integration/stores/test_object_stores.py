@@ -45,7 +45,7 @@ def test_inspect_sees_what_it_sees_on_disk(metasync, store, trips, prefix, env):
     got = metasync("inspect", location, "--json", env=env).json
 
     assert got == metasync("inspect", trips.path, "--json").json | {"base_path": location}
-    assert "city=rome" in repr(got["unfinished"])
+    assert "city=rome" in repr(got["unfinished_writes"])
 
 
 @pytest.mark.parametrize(("version", "commits"), [(6, 2), (9, 2), (9, 0)])

@@ -77,6 +77,17 @@ def test_passing_faults_are_waited_out(metasync, location, gateway, env):
     assert partitions(metasync, location, env, *flags) == ["city=lima", "city=oslo"]
 
 
+def test_a_throttled_read_is_waited_out_though_the_error_is_longer_than_the_file(
+    metasync, location, gateway, env
+):
+    faults = iter([error(503, "SlowDown", "Wait. " * 1000)])
+    gateway.tamper = lambda request, reply: (
+        next(faults, reply) if "range" in request.headers else reply
+    )
+    assert partitions(metasync, location, env) == ["city=lima", "city=oslo"]
+    assert next(faults, None) is None
+
+
 def test_objects_that_mark_folders_change_nothing(metasync, store, location, prefix, env):
     for key in ("trips/city=oslo/", "trips/city=rome/", "trips/city=lima_$folder$"):
         store.put(f"{prefix}/{key}", b"")

@@ -12,7 +12,7 @@ int main(int count, char** words) {
   if (count != 2) {
     return 2;
   }
-  lake::prepare_for_hdfs();
+  const lake::StoresInUse stores;
   lake::configure_stores(config::load({}).process.stores);
   const lake::Table table = engine::open_table({.base_path = words[1]});
   for (std::string line; std::getline(std::cin, line);) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdlib>
 #include <format>
 #include <mutex>
@@ -31,6 +32,7 @@ constexpr auto kSchemes = std::to_array<Scheme>({
 struct Configured {
   std::mutex mutex;
   StoreSettings settings;
+  std::atomic<CloseStores*> close = nullptr;  // Set once the module is loaded.
 };
 
 Configured& configured() {
@@ -50,9 +52,15 @@ void configure_stores(StoreSettings settings) {
   configured().settings = std::move(settings);
 }
 
-void prepare_for_hdfs() {
+StoresInUse::StoresInUse() {
   const char* given = std::getenv("LIBHDFS_OPTS");
   setenv("LIBHDFS_OPTS", std::format("-Xrs {}", given == nullptr ? "" : given).c_str(), 1);
+}
+
+StoresInUse::~StoresInUse() {
+  if (CloseStores* close = configured().close) {
+    close();
+  }
 }
 
 std::shared_ptr<const Storage> open_storage(const Location& root) {
@@ -72,6 +80,7 @@ std::shared_ptr<const Storage> open_storage(const Location& root) {
         "hdfs. With --location-map, the catalog can still hold this location.",
         root.text(), root.scheme()));
   }
+  configured().close = &module_function<CloseStores>("stores", "metasync_close_stores");
   std::shared_ptr<const Storage> storage;
   module_function<OpenStore>("stores", "metasync_open_store")(scheme->kind, root,
                                                               current_settings(), storage);

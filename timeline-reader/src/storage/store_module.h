@@ -10,8 +10,9 @@ namespace metasync::lake {
 
 enum class StoreKind : std::uint8_t { s3, gcs, azure, hdfs };
 
-/// The entry of the module "stores".
+/// The entries of the module "stores".
 using OpenStore = void(StoreKind kind, const Location& root, const StoreSettings& settings,
                        std::shared_ptr<const Storage>& storage);
+using CloseStores = void();
 
 }  // namespace metasync::lake

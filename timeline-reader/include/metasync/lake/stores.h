@@ -29,8 +29,16 @@ struct StoreSettings {
 /// Holds for the stores that are first opened from now on.
 void configure_stores(StoreSettings settings);
 
-/// Keeps the Java machine that HDFS would start from taking over SIGTERM, SIGINT and SIGHUP.
-/// It sets a variable, so call it before any thread starts.
-void prepare_for_hdfs();
+/// A program that may open a store holds one of these from before its first thread starts until
+/// after its last has ended.
+class StoresInUse {
+ public:
+  /// Keeps the Java machine that HDFS would start from taking over SIGTERM, SIGINT and SIGHUP.
+  StoresInUse();
+  StoresInUse(const StoresInUse&) = delete;
+  StoresInUse& operator=(const StoresInUse&) = delete;
+  /// Shuts down the AWS library if it was started, which is too late to do at exit.
+  ~StoresInUse();
+};
 
 }  // namespace metasync::lake

@@ -30,7 +30,7 @@ constexpr auto kSymptoms = std::to_array<Symptom>({
      "the credentials have expired", "Renew them."},
     {Cause::throttled,
      "SLOW_DOWN|SlowDown|THROTTLING|HTTP status 429|ServerBusy|429 Too Many|RESOURCE_EXHAUSTED|"
-     "rateLimitExceeded|Server too busy",
+     "rateLimitExceeded|http_status_code=429|\"code\": 429",
      "requests are throttled", "Try again later, or lower --storage-parallel."},
     {Cause::denied,
      "ACCESS_DENIED|INVALID_ACCESS_KEY_ID|SIGNATURE_DOES_NOT_MATCH|InvalidToken|HTTP status 403|"
@@ -45,7 +45,7 @@ constexpr auto kSymptoms = std::to_array<Symptom>({
      "Timeout was reached|Connection refused|UnknownHostException|ConnectTimeoutException",
      "it does not answer", "Check its address and the network."},
     {Cause::cut_off,
-     "NETWORK_CONNECTION|Xml Parse Error|partial file|Connection was closed|Failed to parse xml|"
+     "NETWORK_CONNECTION|XML_ERROR_|partial file|before getting full response|Failed to parse xml|"
      "Connection reset|EOFException|cut off",
      "the reply was cut off", "Check the network and any proxy, and run again."},
 });

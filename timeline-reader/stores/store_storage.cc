@@ -90,7 +90,8 @@ Status list_into(const Client& client, const arrow::fs::FileSelector& selector,
   }
   // Page by page, so that the whole is not held twice.
   for (const auto next_page = client.files->GetFileInfoGenerator(selector);;) {
-    ARROW_ASSIGN_OR_RAISE(const auto page, next_page().MoveResult());
+    auto pending = next_page();
+    ARROW_ASSIGN_OR_RAISE(const auto page, pending.MoveResult());
     if (page.empty()) {
       return Status::OK();
     }

@@ -23,7 +23,7 @@ def metastore_uri(tmp_path_factory):
     settings = {}
     for scheme in ("s3", "s3a", "gs", "abfs", "abfss"):
         settings[f"fs.{scheme}.impl"] = "org.apache.hadoop.fs.viewfs.ViewFileSystemOverloadScheme"
-    for host in (BUCKET, f"{ACCOUNT}.dfs.core.windows.net"):
+    for host in (BUCKET, f"{BUCKET}@{ACCOUNT}.dfs.core.windows.net"):
         folder = tmp_path_factory.mktemp("folders")
         settings[f"fs.viewfs.mounttable.{host}.linkFallback"] = folder.as_uri()
     with Stack(settings=settings) as stack:

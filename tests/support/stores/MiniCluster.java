@@ -11,6 +11,9 @@ public class MiniCluster {
   public static void main(String[] arguments) throws Exception {
     Configuration settings = new Configuration();
     settings.setInt("dfs.ls.limit", 3); // So that listings are paged.
+    // Closing a file would otherwise sleep for 400 ms.
+    settings.setInt("dfs.client.block.write.locateFollowingBlock.initial.delay.ms", 2);
+    settings.setInt("dfs.client.block.write.locateFollowingBlock.retries", 15);
     MiniDFSCluster cluster =
         new MiniDFSCluster.Builder(settings, new File("data").getAbsoluteFile())
             .nameNodePort(Integer.parseInt(arguments[0]))

@@ -32,8 +32,13 @@ class GcsEmulator(ObjectStore):
         self.send("POST", "/storage/v1/b", body, {"Content-Type": "application/json"})
 
     def put(self, key: str, content: bytes) -> None:
-        target = f"/upload/storage/v1/b/{BUCKET}/o?uploadType=media&name={quote(key, safe='')}"
-        self.send("POST", target, content, {"Content-Type": "application/octet-stream"})
+        # The emulator takes an empty object only as a part, and other content best by itself.
+        kind, media = "media", "application/octet-stream"
+        if not content:
+            kind, media = "multipart", "multipart/related; boundary=b"
+            content = b"--b\r\n\r\n{}\r\n--b\r\nContent-Type: text/plain\r\n\r\n\r\n--b--"
+        target = f"/upload/storage/v1/b/{BUCKET}/o?uploadType={kind}&name={quote(key, safe='')}"
+        self.send("POST", target, content, {"Content-Type": media})
 
     def variables(self, port: int) -> dict[str, str]:
         return {"STORAGE_EMULATOR_HOST": f"{HOST}:{port}"}

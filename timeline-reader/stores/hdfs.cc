@@ -55,8 +55,10 @@ Client connect_hdfs(const Site& site) {
         "$HADOOP_HOME/lib/native or ARROW_LIBHDFS_DIR, and CLASSPATH=$(hadoop classpath --glob).",
         client.access.store, cause));
   };
-  if (!variable("CLASSPATH")) {
-    fail_to_start("CLASSPATH is not set");
+  // Without these, libhdfs ends the process.
+  if (const std::string jars = variable("CLASSPATH").value;
+      !jars.contains('*') && (!jars.contains("hadoop") || !jars.contains("commons-lang"))) {
+    fail_to_start("CLASSPATH lacks the jars of Hadoop and commons-lang");
   }
   arrow::fs::HdfsOptions options;
   // With no port of its own, libhdfs takes the URI whole, so it may name an HA service.

@@ -190,13 +190,20 @@ def test_expired_credentials_are_read_again(metasync, location, gateway, bare, c
         ("oss://pond/t", {}, 2, "oss storage is not supported"),
         ("abfss://pond/t", {}, 2, "does not name a container and its account"),
         ("hdfs:/lake/t", {}, 2, "fs.defaultFS is not HDFS"),
-        ("hdfs://127.0.0.1:1/t", {}, 2, "CLASSPATH is not set"),
+        ("hdfs://127.0.0.1:1/t", {}, 2, "CLASSPATH lacks the jars"),
     ],
 )
 def test_says_what_is_wrong(metasync, env, closed_uri, path, variables, code, expected):
     closed = closed_uri.replace("thrift", "http")
     given = {name: value.format(closed=closed) for name, value in variables.items()}
     assert expected in metasync("inspect", path, code=code, env=env | given).err
+
+
+def test_only_a_run_on_a_store_loads_its_libraries(metasync, trips, location, env):
+    def loads_them(path):
+        return "libaws" in metasync("inspect", path, env=env | {"LD_DEBUG": "files"}).err
+
+    assert (loads_them(trips.path), loads_them(location)) == (False, True)
 
 
 def test_a_broken_core_site_stops_only_a_run_that_needs_it(metasync, trips, location, env, conf):

@@ -17,6 +17,7 @@ CLIENT = (
     f"org.apache.hadoop:hadoop-client-api:{VERSION}",
     f"org.apache.hadoop:hadoop-client-runtime:{VERSION}",
     "commons-logging:commons-logging:1.1.3",
+    "org.apache.commons:commons-lang3:3.12.0",
     "org.slf4j:slf4j-api:1.7.36",
     "org.slf4j:slf4j-nop:1.7.36",
 )

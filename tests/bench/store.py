@@ -4,7 +4,7 @@ import http.client
 import json
 import subprocess
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from urllib.parse import quote
 from xml.etree import ElementTree
@@ -58,7 +58,7 @@ def compare_listings(gateway: Gateway, environment: Mapping[str, str]) -> dict[s
         report = metasync(environment, "inspect", f"{Minio.root}/t{size}", *flags)
         return len(json.loads(report)["partitions"])
 
-    ways = {
+    ways: dict[str, Callable[[], int]] = {
         "one request at a time": lambda: walk(gateway.port, f"t{size}"),
         "metasync": inspect,
         f"metasync, {WALK_ONLY} folders at once": lambda: inspect(

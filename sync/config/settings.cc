@@ -8,6 +8,7 @@
 
 #include "metasync/text.h"
 #include "process_settings.h"
+#include "storage_settings.h"
 #include "value.h"
 
 namespace metasync::config {
@@ -638,6 +639,7 @@ std::span<const Setting> settings() {
   static const std::vector<Setting> all = [] {
     std::vector<Setting> joined(kSettings.begin(), kSettings.end());
     joined.append_range(process_settings());
+    joined.append_range(storage_settings());
     return joined;
   }();
   return all;

@@ -8,9 +8,15 @@ from pathlib import Path
 import backfill
 import scaling
 import service
+import store
 from support.stack import DEFAULT_HIVE, Stack
 
-BENCHMARKS = {"scaling": scaling.run, "backfill": backfill.run, "service": service.run}
+BENCHMARKS = {
+    "scaling": scaling.run,
+    "backfill": backfill.run,
+    "store": store.run,
+    "service": service.run,
+}
 
 
 def main() -> int:

@@ -243,6 +243,8 @@ class Loader {
       if (setting.group == Group::catalog) {
         const Value* value = find_value(setting, layers(table));
         identity.push_back(value == nullptr ? "" : value->text);
+        // Hive's own key can mean less than ours, such as TLS for the metastore alone.
+        identity.emplace_back(value != nullptr && value->from_alias ? "alias" : "");
       }
     }
     std::shared_ptr<const catalog::Endpoint>& shared = endpoints_[identity];

@@ -67,10 +67,10 @@ void add_discovered(const config::Config& config, const engine::Environment& env
 
 Names read_names(Member& member, const engine::Environment& environment, const Known& known) {
   try {
-    const Location location(member.job.table.base_path);
-    std::shared_ptr<const lake::Table> table = known ? known(location) : nullptr;
+    std::shared_ptr<const lake::Table> table =
+        known ? known(Location(member.job.table.base_path)) : nullptr;
     if (!table) {
-      table = std::make_shared<lake::Table>(location, environment.open_storage(location));
+      table = std::make_shared<lake::Table>(engine::open_table(member.job.table, environment));
     }
     member.name = engine::base_name(member.job.table, table->config());
     return engine::entry_names(member.job.table, table->config());
@@ -163,7 +163,7 @@ void check_claim(const Member& member, catalog::MetaSyncOperations& catalog) {
   }
   const Location location(member.job.table.base_path);
   const std::optional<catalog::Table> entry = catalog.get_table(member.clash->name);
-  if (!entry || !location.same_as(Location(entry->location)) ||
+  if (!entry || !engine::catalog_location(member.job.table).same_as(Location(entry->location)) ||
       location.same_as(Location(member.clash->other_path))) {
     throw ConfigError(describe(member, *member.clash));
   }

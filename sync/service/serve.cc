@@ -105,8 +105,9 @@ class Daemon {
     drain_timeout_ = next.service.drain_timeout;
     if (next.service.http.listen != http.listen || next.parallel != first_.parallel ||
         next.service.kafka != first_.service.kafka || next.log_level != first_.log_level ||
-        next.json_log != first_.json_log) {
-      spdlog::warn("A change of listen, parallel, Kafka or the log takes a restart.");
+        next.json_log != first_.json_log || next.stores.parallel != first_.stores.parallel ||
+        next.stores.retry_time != first_.stores.retry_time) {
+      spdlog::warn("A change of listen, parallel, Kafka, the stores or the log takes a restart.");
     }
   }
 

@@ -33,6 +33,18 @@ void check(const config::Config& config) {
   fleet::check_endpoints(config);
 }
 
+std::set<std::pair<std::string, std::string>> aliases_in(const config::Config& config) {
+  std::set<std::pair<std::string, std::string>> aliases;
+  for (const std::vector<config::Job>* jobs : {&config.jobs, &config.roots}) {
+    for (const config::Job& job : *jobs) {
+      for (const engine::LocationAlias& alias : job.table.location_map) {
+        aliases.emplace(alias.registered, alias.read);
+      }
+    }
+  }
+  return aliases;
+}
+
 }  // namespace
 
 Service::Service(config::Config config, engine::Environment environment,
@@ -47,6 +59,10 @@ Service::Service(config::Config config, engine::Environment environment,
 
 void Service::configure(config::Config config) {
   check(config);
+  {
+    const std::scoped_lock lock(mutex_);
+    aliases_ = aliases_in(config);
+  }
   workshop_.outages.configure(config);
   scout_.configure(std::make_shared<config::Config>(std::move(config)));
   workshop_.pool.close_idle();
@@ -70,17 +86,38 @@ void Service::work_until_drained() {
   }
 }
 
+/// A writer knows a table by the catalog's location, which we may read at another.
+std::vector<Location> Service::places_meant_by(const Location& location) const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<Location> places{location};
+  for (const auto& [registered, read] : aliases_) {
+    const Location folder(registered);
+    if (const auto rest = folder.same_as(location) ? "" : folder.path_to(location)) {
+      places.emplace_back(join_path(read, *rest));
+    }
+  }
+  return places;
+}
+
+bool Service::hint(const Location& location, Trigger source, const Receipt& receipt) {
+  const std::vector<std::string> ids = roster_.ids_at(location);
+  for (const std::string& id : ids) {
+    workshop_.queue.add(id, source, receipt);
+  }
+  return !ids.empty() || scout_.expect(location, source, receipt);
+}
+
 Answer Service::route(std::string event, Trigger source, const Receipt& receipt) {
   const auto location = location_in_event(std::move(event));
   if (!location) {
     return {Answer::Kind::malformed, location.error()};
   }
-  const std::vector<std::string> ids = roster_.ids_at(*location);
-  for (const std::string& id : ids) {
-    workshop_.queue.add(id, source, receipt);
-  }
   try {
-    if (!ids.empty() || scout_.expect(*location, source, receipt)) {
+    bool is_taken = false;
+    for (const Location& place : places_meant_by(*location)) {
+      is_taken |= hint(place, source, receipt);
+    }
+    if (is_taken) {
       return {};
     }
   } catch (const Error& error) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <thread>
 #include <vector>
@@ -53,6 +54,8 @@ class Service {
   [[nodiscard]] Workshop& workshop() { return workshop_; }
 
  private:
+  [[nodiscard]] std::vector<Location> places_meant_by(const Location& location) const;
+  bool hint(const Location& location, Trigger source, const Receipt& receipt);
   Answer route(std::string event, Trigger source, const Receipt& receipt);
   void work_until_drained();
   void count_waiting_as_lag(Standing& table) const;
@@ -62,6 +65,7 @@ class Service {
   Scout scout_{workshop_, roster_};
   mutable std::mutex mutex_;
   std::string config_error_;
+  std::set<std::pair<std::string, std::string>> aliases_;  // Registered, then read.
   std::atomic<bool> is_draining_ = false;
   std::vector<std::jthread> workers_;
 };

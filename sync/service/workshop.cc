@@ -33,8 +33,7 @@ std::vector<engine::Outcome> Workshop::run(decltype(&engine::sync_table) work,
 }
 
 std::shared_ptr<const lake::Table> Workshop::open(const fleet::Member& member) const {
-  const Location location(member.job.table.base_path);
-  return std::make_shared<lake::Table>(location, environment.open_storage(location));
+  return std::make_shared<lake::Table>(engine::open_table(member.job.table, environment));
 }
 
 }  // namespace metasync::service

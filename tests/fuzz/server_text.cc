@@ -9,6 +9,7 @@
 #include "metasync/errors.h"
 #include "opaque_types.h"
 #include "postgres/url.h"
+#include "security/jks.h"
 #include "targets.h"
 
 namespace metasync::fuzz {
@@ -67,9 +68,22 @@ void try_struct(const std::string& input) {
   require(copy_struct(copy) == copy);
 }
 
+void try_java_store(const std::string& input) {
+  for (const bool with_key : {false, true}) {
+    try {
+      if (catalog::security::is_jks(input)) {
+        std::ignore = catalog::security::parse_jks(input, "", with_key);
+      }
+    } catch (const catalog::security::BadStore&) {
+      continue;
+    }
+  }
+}
+
 bool run(std::string_view bytes) {
   const std::string input(bytes);
   try_struct(input);
+  try_java_store(input);
   const bool is_url = try_urls(input);
   return try_replies(input) || is_url;
 }
@@ -94,6 +108,10 @@ std::vector<std::string> seeds() {
         "partition values:": {"day": "3"}, "properties:": {"location": "file:/t/3", "columns": "id",
         "columns.types": "int", "file.inputformat": "I", "file.outputformat": "O",
         "serialization.lib": "S"}}}]}}}})",
+      "jdbc:hive2://h/;principal=hive/_HOST@R;saslQop=auth-conf;ssl=true;sslTrustStore=t.jks",
+      // A Java key store with a key, then a certificate.
+      "\xFE\xED\xFE\xED\0\0\0\2\0\0\0\2\0\0\0\1\0\1k12345678\0\0\0\2\x30\0\0\0\0\0"
+      "\0\0\0\2\0\1t12345678\0\5X.509\0\0\0\2\x30\0-a-digest-of-twenty-"s,
       // A map of text to a list of integers, then a struct with a boolean.
       "\x0D\0\1\x0B\x0F\0\0\0\1\0\0\0\1k\x08\0\0\0\1\0\0\0\7\x0C\0\2\x02\0\1\1\0\0"s};
 }

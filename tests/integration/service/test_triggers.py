@@ -44,6 +44,21 @@ def test_a_callback(serve, add_table, catalog):
     assert catalog.partition_names() == BOTH
 
 
+def test_a_callback_names_a_mapped_table_as_its_writer_does(serve, add_table, lake, catalog):
+    elsewhere = lake.with_name("elsewhere")
+    elsewhere.symlink_to(lake)
+    table = add_table("trips")
+    with serve("--location-map", f"{lake}={elsewhere}") as service:
+        assert carried(service, table, lambda: service.announce(elsewhere / "trips")) == "callback"
+        shutil.copytree(table.path, lake / "copy")
+        assert service.announce(elsewhere / "copy").status == 202
+        service.wait_for("copy", status="failed")
+        commit = table.commit(["city=rome"])
+        service.announce(elsewhere / "trips")
+        service.wait_for("trips", last_synced=commit)
+    assert catalog.entry().sd.location == f"file:{elsewhere}/trips"
+
+
 @pytest.mark.parametrize("version", [6, 9])
 def test_inotify(serve, add_table, catalog, version):
     table = add_table("trips", version=version)

@@ -227,6 +227,14 @@ TEST_F(Load, ABasePathPicksOneOfSeveralTables) {
   EXPECT_EQ(error(), "--base-path: none of the tables in a.yaml has this base path.");
 }
 
+TEST_F(Load, TablesWithOtherSecurityShareNoConnection) {
+  file("t.yaml",
+       "tables: [{base_path: /a, hoodie: {hive.metastore.use.SSL: true}}, {base_path: /b, ssl: "
+       "true}]");
+  const std::vector<Job> jobs = load(sources).jobs;
+  EXPECT_NE(jobs.at(0).endpoint, jobs.at(1).endpoint);
+}
+
 TEST_F(Load, TheHigherOfCronAndIntervalCounts) {
   file("t.yaml",
        "defaults: {cron: '@daily'}\n"

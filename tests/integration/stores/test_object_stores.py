@@ -19,6 +19,7 @@ def listed_prefix(request):
     return request.query.get("prefix", "")
 
 
+@pytest.mark.full
 def test_the_shared_tables_sync_as_from_disk(store, env, prefix, shared_lake, check_like_disk):
     check_like_disk(store.upload(shared_lake, prefix), env)
 

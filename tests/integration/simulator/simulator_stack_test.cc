@@ -18,6 +18,21 @@ struct BackEnd {
   const char* address_variable;  // As `./dev test` sets it.
 };
 
+/// Before Hive 4, HiveQL can't remove a SerDe parameter, and its refusal points to Thrift.
+std::vector<engine::Outcome> sync_or_take_the_remedy(const engine::TableSettings& settings,
+                                                     catalog::MetaSyncOperations& catalog,
+                                                     const engine::Environment& environment) {
+  std::vector<engine::Outcome> outcomes = engine::sync_table(settings, catalog, environment);
+  const char* uri = std::getenv("METASYNC_TEST_METASTORE_URI");
+  for (const engine::Outcome& outcome : outcomes) {
+    if (uri != nullptr && outcome.error.contains("can't remove a SerDe parameter")) {
+      return engine::sync_table(settings, *catalog::connect({.metastore_uris = {uri}}),
+                                environment);
+    }
+  }
+  return outcomes;
+}
+
 class RealCatalog : public testing::TestWithParam<BackEnd> {};
 
 TEST_P(RealCatalog, FollowsEveryHistory) {
@@ -33,6 +48,7 @@ TEST_P(RealCatalog, FollowsEveryHistory) {
   if (endpoint.mode == "hiveql") {
     // No statement sets an owner: it is the user that HiveServer2 runs as.
     setup.owner = getpwuid(geteuid())->pw_name;
+    setup.sync = sync_or_take_the_remedy;
   }
   Result result = simulate(setup, 0, 30);
   std::filesystem::remove_all(lakes);

@@ -236,7 +236,7 @@ class Visit {
   void set_verify_timer(bool is_settled) {
     const std::chrono::milliseconds interval = member_->job.schedule.verify_interval;
     const bool is_new = std::exchange(memory_.verify_interval, interval) != interval;
-    if (interval == interval.zero() || (!is_new && !task_.verifies)) {
+    if (interval.count() == 0 || (!is_new && !task_.verifies)) {
       return;
     }
     // The first ones are spread, so that tables found together are not compared together.

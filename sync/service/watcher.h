@@ -7,7 +7,7 @@
 #include <string>
 #include <thread>
 
-struct inotify_event;
+#include <sys/inotify.h>
 
 namespace metasync::service {
 

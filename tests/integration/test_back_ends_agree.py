@@ -1,10 +1,14 @@
 """The three ways to a metastore give one catalog, and take over from one another."""
 
 import itertools
+import re
+import zipfile
 
 import pytest
 
+from support.hudi import bundle
 from support.lake.writer import TableWriter
+from support.stack import DEFAULT_HIVE, Stack
 
 WAYS = ["thrift", "postgres", "hiveql"]
 COLUMNS = [("id", "int"), ("city", "string")]
@@ -26,17 +30,41 @@ def run(metasync, database, metastore_uri, postgres_url, hiveserver2_url):
 
 
 @pytest.mark.full
-def test_a_shared_table_is_the_same_by_each(run, catalog, shared_table_name, unpack_table):
-    path = unpack_table(shared_table_name)
-    made = {}
-    for way, follower in zip(WAYS, [*WAYS[1:], WAYS[0]], strict=True):
-        reports = run("sync", way, path)
-        made[way] = reports, {name: catalog.contents(name) for name in catalog.names()}
-        assert {table["status"] for table in reports} == {"created"}
-        assert {table["status"] for table in run("sync", follower, path)} == {"unchanged"}
-        run("drop", follower, path)
-    assert made["postgres"] == made["thrift"]
-    assert made["hiveql"] == made["thrift"]
+class TestSharedTables:
+    @pytest.fixture(scope="class")
+    @classmethod
+    def servers(cls):
+        """HiveServer2 must load a table's input format, and only Hudi 1.2's bundle has Lance's."""
+        with Stack(DEFAULT_HIVE) as own, zipfile.ZipFile(bundle("1.2.0")) as jar:
+            formats = [n for n in jar.namelist() if re.search(r"/HoodieLance\w*InputFormat\b", n)]
+            jar.extractall(own.hiveserver2.folder / "conf", formats)
+            yield own
+
+    @pytest.fixture
+    def metastore_uri(self, servers):
+        return servers.metastore_uri
+
+    @pytest.fixture
+    def postgres_url(self, servers):
+        return servers.postgres_url
+
+    @pytest.fixture
+    def hiveserver2_url(self, servers):
+        return servers.hiveserver2_url
+
+    def test_a_shared_table_is_the_same_by_each(
+        self, run, catalog, shared_table_name, unpack_table
+    ):
+        path = unpack_table(shared_table_name)
+        made = {}
+        for way, follower in zip(WAYS, [*WAYS[1:], WAYS[0]], strict=True):
+            reports = run("sync", way, path)
+            made[way] = reports, {name: catalog.contents(name) for name in catalog.names()}
+            assert {table["status"] for table in reports} == {"created"}
+            assert {table["status"] for table in run("sync", follower, path)} == {"unchanged"}
+            run("drop", follower, path)
+        assert made["postgres"] == made["thrift"]
+        assert made["hiveql"] == made["thrift"]
 
 
 @pytest.mark.parametrize(("first", "second"), list(itertools.permutations(WAYS, 2)))

@@ -83,8 +83,8 @@ Fault greeting_fault(const std::exception& error, std::string_view reply_start,
   if (reply_start.empty()) {
     return {.cause = std::format(
                 "closed the connection without an answer. {} Else it has other Thrift settings "
-                "(framed, compact, TLS), or is another kind of server, such as HiveServer2 or "
-                "PostgreSQL. {}",
+                "(framed, compact, TLS), or is another kind of server, such as PostgreSQL or "
+                "HiveServer2. {}",
                 kIfKerberos, kCheckPort)};
   }
   if (reply_start.starts_with('\x80') || reply_start.starts_with('\x82') ||

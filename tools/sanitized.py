@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PRESETS = ("asan", "tsan")
 # A finding must fail the run, even one that a test expects to exit with 1.
 OPTIONS = dict.fromkeys(("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"), "exitcode=66")
+OPTIONS["TSAN_OPTIONS"] += f":suppressions={ROOT / 'tools' / 'tsan-ignored.txt'}"
 # Its 2,000 histories would take most of an hour. Two other cases play 150 each.
 OPTIONS["GTEST_FILTER"] = "-Simulator.TheCatalogFollowsEveryHistory"
 

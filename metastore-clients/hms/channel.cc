@@ -122,6 +122,8 @@ class Bounded final : public Protocol {
   Bounded(const std::shared_ptr<transport::TTransport>& stream, Channel::Socket& socket)
       : Protocol(stream), socket_(&socket) {
     this->string_limit_ = kMaxStringBytes;
+    // No longer list could be charged, and Thrift's own check of its size would overflow.
+    this->container_limit_ = static_cast<std::int32_t>(kMaxReplyBytes / sizeof(std::string));
   }
 
   std::uint32_t readListBegin_virt(TType& item, std::uint32_t& size) override {

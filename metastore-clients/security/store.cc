@@ -56,8 +56,9 @@ Store parse_pkcs12(PKCS12& file, const std::string& password) {
       wrong_password(password);
     }
     // Java long encrypted certificates with RC2.
-    static const bool has_legacy = OSSL_PROVIDER_try_load(nullptr, "legacy", 1) != nullptr;
-    if (!has_legacy || !parse()) {
+    static const std::unique_ptr<OSSL_PROVIDER, decltype(&OSSL_PROVIDER_unload)> legacy(
+        OSSL_PROVIDER_try_load(nullptr, "legacy", 1), OSSL_PROVIDER_unload);
+    if (!legacy || !parse()) {
       throw BadStore("can't be decrypted. Export it as PEM");
     }
   }

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -21,7 +22,8 @@ class Run:
 
     @property
     def errors(self) -> list[str]:
-        return [line for line in self.err.splitlines() if line.startswith("error: ")]
+        # The other kind is from TSan's symbolizer, on a library's debug data.
+        return re.findall(r"^error: (?!address range table at offset).*", self.err, re.MULTILINE)
 
 
 def clean_environment() -> dict[str, str]:

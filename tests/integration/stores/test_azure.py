@@ -5,8 +5,8 @@ from urllib.parse import unquote
 
 import pytest
 
+from support.stack.jvm import write_site
 from support.stores.azurite import ACCOUNT, KEY, signature
-from support.stores.client import write_site
 
 pytestmark = [pytest.mark.full, pytest.mark.parametrize("store", ["azurite"], indirect=True)]
 

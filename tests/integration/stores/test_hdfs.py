@@ -7,7 +7,8 @@ import subprocess
 import pytest
 
 from support.lake.writer import TableWriter
-from support.stores.client import whole_environment, write_site
+from support.stack.jvm import write_site
+from support.stores.client import whole_environment
 from support.stores.hdfs import Hdfs
 
 pytestmark = pytest.mark.full

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from support.lake.writer import TableWriter
-from support.stores.client import write_site
+from support.stack.jvm import write_site
 from support.stores.gateway import Reply, error
 from support.stores.minio import KEY, SECRET
 

@@ -29,6 +29,7 @@ def write_settings(folder: Path, settings: Mapping[str, str]) -> None:
 
 
 def write_site(file: Path, settings: Mapping[str, str]) -> None:
+    """Writes hive-site.xml, core-site.xml or one of their kind."""
     root = ElementTree.Element("configuration")
     for name, value in settings.items():
         entry = ElementTree.SubElement(root, "property")

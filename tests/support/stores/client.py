@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from xml.etree import ElementTree
 
 from support.program import clean_environment
 from support.stack.install import fingerprint, installed, run
@@ -37,13 +36,3 @@ def confined(folder: Path) -> dict[str, str]:
 
 def whole_environment(variables: Mapping[str, str]) -> dict[str, str]:
     return clean_environment() | dict(variables)
-
-
-def write_site(file: Path, properties: Mapping[str, str]) -> None:
-    """Writes core-site.xml or one of its kind."""
-    root = ElementTree.Element("configuration")
-    for name, value in properties.items():
-        entry = ElementTree.SubElement(root, "property")
-        ElementTree.SubElement(entry, "name").text = name
-        ElementTree.SubElement(entry, "value").text = value
-    ElementTree.ElementTree(root).write(file, encoding="utf-8")

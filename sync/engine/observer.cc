@@ -157,7 +157,7 @@ Content Observer::read_content(Observed& observed, const lake::Unseen& unseen,
   if (content.keys.empty() || settings.mapping.partitions.skip) {
     return content;
   }
-  const std::size_t batch_size = settings.batch_size.value_or(observed.capabilities.batch_size);
+  const std::size_t batch_size = settings.batch_size.value();
   std::vector<std::string> live;
   if (full) {
     live = snapshot_.live_partitions();

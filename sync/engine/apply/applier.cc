@@ -38,7 +38,7 @@ class Applier {
         settings_(settings),
         catalog_(catalog),
         capabilities_(catalog.capabilities()),
-        batch_size_(settings.batch_size.value_or(capabilities_.batch_size)),
+        batch_size_(settings.batch_size.value()),
         environment_(environment),
         record_(record),
         writer_(catalog, plan_.before) {}

@@ -71,6 +71,7 @@ TableSettings fitted(TableSettings settings, const catalog::Capabilities& capabi
   if (!capabilities.views) {
     settings.strategy = Strategy::read_optimized;
   }
+  settings.batch_size = settings.batch_size.value_or(capabilities.batch_size);
   return settings;
 }
 

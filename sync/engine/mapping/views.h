@@ -19,7 +19,7 @@ struct View {
   std::vector<std::string> warnings;
 };
 
-/// The settings as a catalog with these capabilities can follow them.
+/// The settings as a catalog with these capabilities can follow them, with a batch size.
 [[nodiscard]] TableSettings fitted(TableSettings settings,
                                    const catalog::Capabilities& capabilities);
 

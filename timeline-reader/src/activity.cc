@@ -1,6 +1,5 @@
 #include "metasync/lake/activity.h"
 
-#include <algorithm>
 #include <set>
 #include <unordered_set>
 
@@ -14,8 +13,6 @@ namespace metasync::lake {
 namespace {
 
 constexpr int kAttempts = 4;
-/// Each holds a whole file in memory.
-constexpr std::size_t kFilesAtOnce = 8;
 
 void despite_writers(const std::function<void()>& read) {
   for (int attempt = 1;; ++attempt) {
@@ -94,7 +91,7 @@ std::vector<ActiveInstant> read_active(const Table& table) {
   const History history(table);
   const std::vector<Instant>& instants = history.timeline().instants();
   std::vector<ActiveInstant> active(instants.size());
-  for_each_index(instants.size(), std::min(table.storage().concurrency(), kFilesAtOnce),
+  for_each_index(instants.size(), table.storage().reads_at_once(),
                  [&](std::size_t index) { active[index] = read_instant(table, instants[index]); });
   return active;
 }

@@ -38,8 +38,8 @@ bool is_ours(const Table& table, const std::string& folder, std::size_t depth,
 /// Enough that few threads wait for the slowest listing, and few enough to hold in memory.
 std::size_t round_size(const Storage& storage) {
   constexpr std::size_t kWorthStartingThreads = 256;
-  return storage.concurrency() == 1 ? 1
-                                    : std::max(8 * storage.concurrency(), kWorthStartingThreads);
+  const std::size_t threads = storage.listings_at_once();
+  return threads == 1 ? 1 : std::max(8 * threads, kWorthStartingThreads);
 }
 
 void require_root(const Table& table, const std::string& folder, bool exists) {
@@ -63,7 +63,7 @@ class Walk {
         unlisted_.pop_back();
       }
       std::vector<Tree> trees(round.size());
-      for_each_index(round.size(), storage.concurrency(), [&](std::size_t index) {
+      for_each_index(round.size(), storage.listings_at_once(), [&](std::size_t index) {
         trees[index] = storage.list_ahead(round[index].path);
       });
       for (std::size_t index = 0; index < round.size(); ++index) {
@@ -119,7 +119,7 @@ void list_each(const Table& table, std::span<const std::string> folders,
     const auto round = folders.first(std::min(folders.size(), round_size(storage)));
     folders = folders.subspan(round.size());
     std::vector<std::optional<std::vector<Entry>>> listings(round.size());
-    for_each_index(round.size(), storage.concurrency(), [&](std::size_t index) {
+    for_each_index(round.size(), storage.listings_at_once(), [&](std::size_t index) {
       listings[index] = storage.list(round[index], Listing::names);
     });
     for (std::size_t index = 0; index < round.size(); ++index) {

@@ -12,9 +12,6 @@
 namespace metasync::lake {
 namespace {
 
-/// Each holds a whole file in memory, which is worth it only to hide a store's delay.
-constexpr std::size_t kMostReadsAtOnce = 8;
-
 bool replaces(const Instant& instant) {
   return instant.is_completed() && instant.action == Action::replacecommit;
 }
@@ -57,8 +54,7 @@ void History::read_ahead(std::span<const Instant> instants, Detail detail) {
     }
   }
   std::vector<InstantDetails> parsed(unread.size());
-  const std::size_t most = table_.location().is_local() ? 1 : kMostReadsAtOnce;
-  for_each_index(unread.size(), std::min(table_.storage().concurrency(), most),
+  for_each_index(unread.size(), table_.storage().reads_at_once(),
                  [&](std::size_t index) { parsed[index] = read(*unread[index], detail); });
   for (std::size_t index = 0; index < unread.size(); ++index) {
     details_[{unread[index]->file.name, detail}] = std::move(parsed[index]);

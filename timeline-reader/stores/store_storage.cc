@@ -156,7 +156,12 @@ class StoreStorage final : public Storage {
     return exists ? std::optional(std::move(bytes)) : std::nullopt;
   }
 
-  [[nodiscard]] std::size_t concurrency() const override { return store_.parallel(); }
+  [[nodiscard]] std::size_t listings_at_once() const override { return store_.parallel(); }
+
+  [[nodiscard]] std::size_t reads_at_once() const override {
+    constexpr std::size_t kMostFilesInMemory = 8;
+    return std::min(store_.parallel(), kMostFilesInMemory);
+  }
 
   [[nodiscard]] std::string describe_access() const override {
     const std::shared_ptr<const Client> client = store_.client();
@@ -198,12 +203,12 @@ class StoreStorage final : public Storage {
         folders.push_back(&entry);
       }
     }
-    if (folders.size() < std::max(kFewestRounds * concurrency(), 2 * kSampleSize)) {
+    if (folders.size() < std::max(kFewestRounds * listings_at_once(), 2 * kSampleSize)) {
       return false;
     }
     std::atomic<std::size_t> files = 0;
     std::atomic<bool> goes_deeper = false;
-    for_each_index(kSampleSize, concurrency(), [&](std::size_t index) {
+    for_each_index(kSampleSize, listings_at_once(), [&](std::size_t index) {
       const Entry& sampled = *folders[index * (folders.size() - 1) / (kSampleSize - 1)];
       for (const Entry& entry :
            list(join_path(folder, sampled.name), Listing::names).value_or(std::vector<Entry>())) {
@@ -213,7 +218,7 @@ class StoreStorage final : public Storage {
         }
       }
     });
-    return !goes_deeper && files * kPageCost * concurrency() <= kSampleSize * kFilesPerPage;
+    return !goes_deeper && files * kPageCost * listings_at_once() <= kSampleSize * kFilesPerPage;
   }
 
   Store& store_;

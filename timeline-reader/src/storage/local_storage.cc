@@ -134,7 +134,7 @@ class LocalStorage final : public Storage {
   }
 
   /// Listing a folder is the kernel's work, or a wait for a network mount.
-  [[nodiscard]] std::size_t concurrency() const override {
+  [[nodiscard]] std::size_t listings_at_once() const override {
     static const std::size_t threads = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
     return threads;
   }

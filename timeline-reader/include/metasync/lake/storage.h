@@ -65,8 +65,11 @@ class Storage {
     return tree;
   }
 
-  /// How many calls are worth having under way at once.
-  [[nodiscard]] virtual std::size_t concurrency() const { return 1; }
+  /// How many listings are worth having under way at once.
+  [[nodiscard]] virtual std::size_t listings_at_once() const { return 1; }
+
+  /// The same for reads. Each holds a whole file in memory, so more than one is only to hide delay.
+  [[nodiscard]] virtual std::size_t reads_at_once() const { return 1; }
 
   /// Which server it asks, and where its credentials come from. Empty for a disk. Holds no secret.
   [[nodiscard]] virtual std::string describe_access() const { return ""; }

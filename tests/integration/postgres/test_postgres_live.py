@@ -87,6 +87,9 @@ def test_loads_beside_a_live_metastore(sync, catalog, metastore, database, postg
     entry.sd.cols.append(FieldSchema("theirs", "string"))
     metastore.alter_table(database, "trips", entry)
     assert catalog.columns()[-1] == ("theirs", "string")
+    table.commit(["day=last"])
+    sync(table)
+    assert "day=last" in catalog.partition_names()
     metastore.drop_table(database, "trips", deleteData=False)
     assert psql(postgres_url, count) == ["0"]
 

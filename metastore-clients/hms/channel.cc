@@ -39,6 +39,31 @@ std::shared_ptr<apache::thrift::TConfiguration> configuration() {
                                                           static_cast<int>(kMaxReplyBytes / 2));
 }
 
+/// Stopping and continuing the process breaks off a timed read or write, and Thrift soon takes that
+/// for a lost connection. A poll carries on by itself, so the waiting is done there.
+class PlainSocket final : public transport::TSocket {
+ public:
+  using TSocket::TSocket;
+
+  std::uint32_t read(std::uint8_t* buffer, std::uint32_t size) override {
+    wait_for(POLLIN, recvTimeout_);
+    return TSocket::read(buffer, size);
+  }
+
+  std::uint32_t write_partial(const std::uint8_t* buffer, std::uint32_t size) override {
+    wait_for(POLLOUT, sendTimeout_);
+    return TSocket::write_partial(buffer, size);
+  }
+
+ private:
+  void wait_for(short event, int milliseconds) const {
+    pollfd wanted{.fd = socket_, .events = event};
+    if (isOpen() && ::poll(&wanted, 1, milliseconds) == 0) {
+      throw transport::TTransportException(transport::TTransportException::TIMED_OUT);
+    }
+  }
+};
+
 }  // namespace
 
 /// Bounds what passes over a plain or a TLS socket.
@@ -151,9 +176,8 @@ Channel::Channel(const Address& address, const Endpoint& endpoint, security::Tls
                  [] { apache::thrift::GlobalOutput.setOutputFunction([](const char*) {}); });
 
   const std::shared_ptr<transport::TSocket> socket =
-      tls != nullptr
-          ? tls->socket(address.host, address.port, configuration())
-          : std::make_shared<transport::TSocket>(address.host, address.port, configuration());
+      tls != nullptr ? tls->socket(address.host, address.port, configuration())
+                     : std::make_shared<PlainSocket>(address.host, address.port, configuration());
   socket->setConnTimeout(socket_timeout(endpoint.connect_timeout));
   socket->setNoDelay(true);
   socket->setKeepAlive(true);

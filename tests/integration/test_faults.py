@@ -2,7 +2,9 @@
 
 import hashlib
 import itertools
+import signal
 import subprocess
+import time
 
 import pytest
 
@@ -113,6 +115,20 @@ def test_a_rival_that_stalls_goes_on_and_dies(
     on_trips("sync")
     assert catalog.partition_names() == ["city=lima", "city=oslo"]
     on_trips("verify")
+
+
+def test_a_call_outlasts_stopping_and_continuing(metasync, trips, target, proxy, catalog):
+    stall = proxy.inject("stall", "before", method="add_partitions_req")
+    process = start(metasync, "sync", "--base-path", trips.path, *target)
+    assert stall.reached.wait(60)
+    for number in (signal.SIGSTOP, signal.SIGCONT) * 12:
+        time.sleep(0.02)
+        process.send_signal(number)
+    stall.release()
+    _, log = process.communicate(timeout=300)
+    assert process.returncode == 0, log
+    assert proxy.calls.count("set_ugi") == 1
+    assert catalog.partition_names() == ["city=lima", "city=oslo"]
 
 
 def test_syncs_at_once_all_succeed(metasync, on_trips, trips, target, catalog):

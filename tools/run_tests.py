@@ -44,8 +44,7 @@ def run_on_hive(version: str) -> Results:
 def run_sanitized(preset: str) -> Results:
     build = sanitized.build(preset)
     with Stack(DEFAULT_HIVE) as stack:
-        programs = {"METASYNC_TEST_BIN": str(build / "bin")}
-        yield from run_suites(build, stack.environment() | programs | sanitized.OPTIONS, full=False)
+        yield from run_suites(build, stack.environment() | sanitized.variables(build), full=False)
 
 
 def main() -> int:

@@ -62,13 +62,16 @@ MissingEntryDecision check_missing_entry(const TableName& name, source::Snapshot
       stays_dropped(name, snapshot.last_commit(), settings, catalog, writes)) {
     return {.is_dropped = true};
   }
-  // An entry that has gone may be half way through DROP and CREATE. The files of a table that is
-  // being purged tell nothing of when that began.
-  const DdlGrace grace(snapshot, settings.policy.ddl_grace, now);
   const EntrySearch& search = settings.search;
-  return {.waits_until =
-              std::max(grace.after_creation(),
-                       search.known.empty() ? std::nullopt : grace.after(search.missing_since))};
+  const auto end_of_grace = [&](Outcome::Time seen_from) {
+    // An entry that has gone may be half way through DROP and CREATE. The files of a table that is
+    // being purged tell nothing of when that began.
+    const DdlGrace grace(snapshot, settings.policy.ddl_grace, seen_from);
+    return std::max(grace.after_creation(),
+                    search.known.empty() ? std::nullopt : grace.after(search.missing_since));
+  };
+  // A search that began during the grace may have missed the writer's entry, however late it ended.
+  return {.waits_until = std::max(end_of_grace(now), end_of_grace(search.not_before))};
 }
 
 void record_drop(const TableSettings& settings, const std::vector<TableName>& dropped,

@@ -1,6 +1,7 @@
 #include "service/full_scan_limiter.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -70,13 +71,43 @@ void FullScanLimiter::release(const std::string& key, TableSize size) {
   }
 }
 
+Permit FullScanLimiter::ask_to_list(const std::string& catalog, const std::string& key,
+                                    std::function<void()> wake) {
+  const std::scoped_lock lock(mutex_);
+  if (is_closed_) {
+    return std::make_shared<bool>();
+  }
+  const auto [listing, is_new] = listings_.try_emplace(catalog);
+  if (!is_new) {
+    listing->second[key] = std::move(wake);
+    return nullptr;
+  }
+  ++running_;
+  return {this, [catalog](FullScanLimiter* self) { self->end_listing(catalog); }};
+}
+
+void FullScanLimiter::end_listing(const std::string& catalog) {
+  std::unique_lock lock(mutex_);
+  const Wakers wakers = std::move(listings_[catalog]);
+  listings_.erase(catalog);
+  lock.unlock();
+  for (const auto& [key, wake] : wakers) {
+    wake();
+  }
+  release("", TableSize::medium);
+}
+
 void FullScanLimiter::close() {
   std::unique_lock lock(mutex_);
   is_closed_ = true;
   const std::list<Waiter> waiters = std::exchange(waiters_, {});
+  const std::map<std::string, Wakers> listings = std::exchange(listings_, {});
   lock.unlock();
   for (const Waiter& waiter : waiters) {
     waiter.on_permit(nullptr);
+  }
+  for (const auto& [key, wake] : listings | std::views::values | std::views::join) {
+    wake();
   }
 }
 

@@ -33,6 +33,11 @@ class FullScanLimiter {
   /// takes the place of the key's earlier one. The earliest `deadline` is served first.
   [[nodiscard]] Permit ask(const std::string& key, TableSize size, Clock::time_point deadline,
                            OnPermit on_permit);
+  /// Room to list a catalog's entries, which one run does for all that wait. It is given at once
+  /// and counts as long work, unless that listing is under way: then the permit is null, and `wake`
+  /// is called when it ends.
+  [[nodiscard]] Permit ask_to_list(const std::string& catalog, const std::string& key,
+                                   std::function<void()> wake);
   /// Ends every wait, and admits all from now on.
   void close();
 
@@ -44,9 +49,12 @@ class FullScanLimiter {
     OnPermit on_permit;
   };
 
+  using Wakers = std::map<std::string, std::function<void()>>;  // By key.
+
   [[nodiscard]] bool has_room_for(TableSize size) const;
   Permit issue(const std::string& key, TableSize size);
   void release(const std::string& key, TableSize size);
+  void end_listing(const std::string& catalog);
 
   std::size_t most_large_;
   std::size_t most_;
@@ -54,7 +62,8 @@ class FullScanLimiter {
   std::size_t large_ = 0;
   std::size_t running_ = 0;
   std::map<std::string, std::weak_ptr<void>> permits_;
-  std::list<Waiter> waiters_;  // By deadline.
+  std::list<Waiter> waiters_;               // By deadline.
+  std::map<std::string, Wakers> listings_;  // Those under way, by catalog.
   bool is_closed_ = false;
 };
 

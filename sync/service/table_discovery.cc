@@ -50,6 +50,11 @@ bool TableDiscovery::expect(const Location& location, Trigger trigger, Ack ack) 
 bool TableDiscovery::search(const config::Config& config) {
   runner::TableSet tables = runner::resolve_tables(
       config, context_.environment, std::bind_front(&TableRegistry::known, &registry_));
+  // Each search makes new indexes, and each new table would keep its own listing alive.
+  for (runner::ResolvedJob& resolved : tables.jobs) {
+    std::shared_ptr<engine::EntryIndex>& index = resolved.job.table.search.index;
+    index = indexes_.try_emplace(catalog::identity_of(*resolved.job.endpoint), index).first->second;
+  }
   const std::vector<runner::DiscoveryError> old_errors = registry_.errors();
   for (const runner::DiscoveryError& failure : tables.errors) {
     if (!std::ranges::contains(old_errors, failure.error, &runner::DiscoveryError::error)) {

@@ -155,7 +155,8 @@ class TableTask {
       return false;
     }
     const std::optional<Outcomes> outcomes = attempt(run, Comparison::never, *retry_.trigger);
-    retry_.is_postponed = !outcomes;
+    // A run that waits for a listing is not yet known to be long work.
+    retry_.is_postponed = !outcomes && !waits_for_listing_;
     if (!outcomes) {
       return false;
     }
@@ -224,19 +225,38 @@ class TableTask {
     return item_.permit != nullptr;
   }
 
+  /// Throws Postponed if another run is listing the catalog. The table is put on the queue with
+  /// `trigger` when that ends.
+  Permit permit_to_list(Trigger trigger) {
+    Permit permit = context_.full_scans.ask_to_list(
+        catalog::identity_of(*resolved_->job.endpoint), item_.table,
+        [&queue = context_.queue, id = item_.table, trigger] { queue.add(id, trigger); });
+    waits_for_listing_ = !permit;
+    if (waits_for_listing_) {
+      throw Postponed();
+    }
+    return permit;
+  }
+
   /// Nullopt if it is long work, and there is no room for that.
   std::optional<Outcomes> attempt(RunSummary& run, Comparison comparison, Trigger trigger) {
     engine::TableSettings settings = settings_for(tracked_.status(), *resolved_);
     settings.policy.comparison = comparison;
     settings.policy.ddl_grace = resolved_->job.schedule.ddl_grace;
     settings.search.missing_since = retry_.missing_since.value_or(run.began);
-    settings.search.not_before = item_.asked_at.value_or(run.began);
+    settings.search.not_before =
+        std::exchange(retry_.asked_at, {}).value_or(item_.asked_at.value_or(run.began));
+    settings.search.before_listing = [&] { return permit_to_list(trigger); };
     Outcomes outcomes;
     try {
       outcomes = context_.run(engine::sync_table, *resolved_, settings,
                               [&] { return is_admitted(trigger); });
       summarize(run, outcomes);
     } catch (const Postponed&) {
+      // Or each new table that had to wait would list the catalog once more.
+      if (waits_for_listing_ || settings.search.known.empty()) {
+        retry_.asked_at = settings.search.not_before;
+      }
       return std::nullopt;
     } catch (const std::exception& error) {
       fail(run, error);
@@ -332,6 +352,7 @@ class TableTask {
   std::shared_ptr<const source::Source> table_;  // Null unless this task could read it.
   bool has_measured_ = false;
   bool has_concluded_ = false;
+  bool waits_for_listing_ = false;
 };
 
 }  // namespace

@@ -88,6 +88,7 @@ struct RetryState {
   bool waits = false;                   // As `TableStatus::waits`.
   bool awaits_files = false;            // As `Outcome::awaits_files`.
   std::optional<Time> missing_since;    // As `EntrySearch::missing_since`.
+  std::optional<Time> asked_at;         // When a run that is still postponed was asked for.
   TableSize size = TableSize::small;    // As last measured.
 
   bool is_comparison_due = false;

@@ -63,6 +63,28 @@ def test_first_syncs_leave_room(serve, add_table, add_large, proxy, catalog):
         assert service.metric("metasync_errors_total") == 0
 
 
+def test_new_tables_share_one_search_of_the_catalog(serve, add_table, add_large, proxy):
+    listings = 'metasync_catalog_call_duration_seconds_count{call="list_locations"}'
+    small = add_table("small")
+    with serve() as service:
+        service.wait_until_current(1)
+        before = service.metric(listings)
+        stall = proxy.inject("stall", "before", method="get_table_objects_by_name_req")
+        for table in [add_large(f"large{number}") for number in range(6)]:
+            service.announce(table.path)
+        assert stall.reached.wait(60)
+        eventually(lambda: count(service, "behind") == 6)
+
+        commit = small.commit(["city=oslo"])
+        service.announce(small.path)
+        service.wait_for("small", last_synced=commit)
+
+        stall.release()
+        service.wait_until_current(7)
+        # Those that were found after the first listing began need a second.
+        assert 1 <= service.metric(listings) - before <= 2
+
+
 def test_a_table_whose_comparison_waits_still_has_its_commits_synced(
     serve, add_table, add_large, proxy, catalog
 ):

@@ -216,6 +216,17 @@ TEST_F(SharedCatalog, ANewTableWaitsForItsWritersEntry) {
   EXPECT_EQ(settle().status, Status::created);
 }
 
+TEST_F(SharedCatalog, ASearchThatBeganDuringTheGraceIsMadeAgain) {
+  settings.policy.ddl_grace = 10s;
+  settings.search.not_before = now = table->clock();
+  const auto end_of_grace = sync().waits_until;
+  ASSERT_TRUE(end_of_grace.has_value());
+  now += 1min;
+  EXPECT_EQ(sync().waits_until, end_of_grace);
+  settings.search.not_before = now;
+  EXPECT_EQ(settle().status, Status::created);
+}
+
 TEST_F(SharedCatalog, AlterTableGetsTimeToChangeTheEntryWhilePartitionsDoNotWait) {
   settle();
   settings.policy.ddl_grace = 10s;

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -17,10 +18,12 @@ class EntryIndex {
  public:
   using Time = std::chrono::system_clock::time_point;
 
-  /// The tables at `location`, in one database or, if that is empty, in all. The catalog is read
-  /// again if it was last read before `not_before`. A database that we may not read is passed over.
+  /// The tables at `location`, in one database or, if that is empty, in all. The catalog is listed
+  /// again if `search` finds the last listing too old. A database that we may not read is passed
+  /// over.
   [[nodiscard]] std::vector<catalog::TableName> find(const Location& location,
-                                                     const std::string& database, Time not_before,
+                                                     const std::string& database,
+                                                     const EntrySearch& search,
                                                      catalog::MetaSyncOperations& catalog);
 
  private:
@@ -29,8 +32,14 @@ class EntryIndex {
     std::multimap<std::string, catalog::TableLocation> by_path;
   };
 
+  /// Null if there is none that began at `not_before` or later.
+  std::shared_ptr<const Listing> listing_since(const std::string& database, Time not_before);
+  std::shared_ptr<const Listing> list(const std::string& database, const EntrySearch& search,
+                                      catalog::MetaSyncOperations& catalog);
+
+  std::mutex listing_mutex_;  // Held while the catalog is listed.
   std::mutex mutex_;
-  std::map<std::string, Listing> listings_;  // By `database`.
+  std::map<std::string, std::shared_ptr<const Listing>> listings_;  // By `database`.
 };
 
 /// Whether the settings name the table, so that entries of other names are not its entries.

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -51,6 +52,9 @@ struct EntrySearch {
   std::shared_ptr<EntryIndex> index;
   /// A search that began before this is too old to serve.
   std::chrono::system_clock::time_point not_before;
+  /// If set, called before the catalog is listed, and its result is held until that ends. What it
+  /// throws that is no Error ends the run, and reaches the caller.
+  std::function<std::shared_ptr<void>()> before_listing;
   /// The entries that this process last synced the table to, and the table's last commit then.
   /// While they all stand, nothing is searched.
   std::vector<catalog::TableName> known;

@@ -12,6 +12,7 @@ import cascade
 import collect
 import commits
 import growth
+import many_tables
 import service
 import store
 from measure import new_stack
@@ -26,6 +27,7 @@ BENCHMARKS = {
     "collect": collect.run,
     "store": store.run,
     "service": service.run,
+    "many-tables": many_tables.run,
 }
 
 

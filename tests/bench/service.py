@@ -2,26 +2,22 @@
 
 import contextlib
 import os
-import random
-import statistics
 import subprocess
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from load import DATABASE, Load, cpu_seconds, delay_row, delays_of, percentile_99
 from measure import COLUMNS, METASYNC, SCHEMA, print_table
 from support.lake.writer import TableWriter
 from support.program import clean_environment
 from support.service import Service, SlowClients
 from support.stack import Stack
-from support.stack.client import metastore_client
 
 # A share of the tables and of the times, for a quick trial.
 SCALE = float(os.environ.get("METASYNC_BENCH_SCALE", "1"))
 TABLES = round(1000 * SCALE)
 COMMITS_BEFORE = 20  # Hudi keeps 20 to 30 in the active timeline.
-COMMITS_A_SECOND = 5
 IDLE_SECONDS = 70 * SCALE  # Two polls of every table, and a search.
 LOAD_MINUTES = 10
 OUTAGE_SECONDS = 60 * SCALE
@@ -29,44 +25,12 @@ LARGE_TABLES = 8
 LARGE_PARTITIONS = max(1001, round(3000 * SCALE))
 SLOW_CLIENTS = 500
 TOKEN = "for-the-benchmark"
-DATABASE = "lake"
 
 
-def cpu_seconds(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
-class Load:
-    """Commits a new partition to a table chosen at random, and announces it."""
-
-    def __init__(self, tables: list[TableWriter], service: Service) -> None:
-        self._tables = tables
-        self._service = service
-        self._random = random.Random(1)
-        self.count = 0
-
-    def commits(self, seconds: float) -> Iterator[tuple[str, str, float]]:
-        """Yields each one's table and partition value, and when the commit was begun."""
-        start = time.perf_counter()
-        for number in range(round(seconds * COMMITS_A_SECOND)):
-            time.sleep(max(0, start + number / COMMITS_A_SECOND - time.perf_counter()))
-            table = self._random.choice(self._tables)
-            self.count += 1
-            began = time.perf_counter()
-            table.commit([f"lot=new{self.count}"])
-            if (reply := self._service.announce(table.path)).status != 202:
-                raise RuntimeError(reply.text)
-            yield table.path.name, f"new{self.count}", began
-
-
-def seconds_until_visible(uri: str, table: str, value: str, began: float) -> float:
-    with metastore_client(uri) as client:
-        while not client.get_partitions_by_names(DATABASE, table, [f"lot={value}"]):
-            if time.perf_counter() - began > 60:
-                raise RuntimeError(f"lot={value} did not reach {table}")
-            time.sleep(0.02)
-    return time.perf_counter() - began
+def calls_about_tables(service: Service) -> float:
+    """All but the listing of names, by which each search notices a dropped entry."""
+    calls = "metasync_catalog_call_duration_seconds_count"
+    return service.metric(calls) - service.metric(calls + '{call="list_tables"')
 
 
 def make_tables(root: Path, closing: contextlib.ExitStack) -> list[TableWriter]:
@@ -85,12 +49,10 @@ def make_tables(root: Path, closing: contextlib.ExitStack) -> list[TableWriter]:
 def under_load(load: Load, uri: str, service: Service) -> tuple[list[float], list[float]]:
     """Each commit's delay, and the memory at the end of each minute."""
     delays, memory = [], []
-    with ThreadPoolExecutor(32) as readers:
-        for _ in range(LOAD_MINUTES):
-            commits = load.commits(60 * SCALE)
-            delays += [readers.submit(seconds_until_visible, uri, *c) for c in commits]
-            memory.append(service.mebibytes())
-    return [delay.result() for delay in delays], memory
+    for _ in range(LOAD_MINUTES):
+        delays += delays_of(load.commits(60 * SCALE), uri)
+        memory.append(service.mebibytes())
+    return delays, memory
 
 
 def make_large_tables(folder: Path) -> None:
@@ -105,33 +67,21 @@ def make_large_tables(folder: Path) -> None:
 def crowded(load: Load, uri: str, service: Service, large: Path) -> tuple[list[float], float]:
     """Each commit's delay beside the first syncs and the slow clients, and how long those took."""
     created = 'metasync_runs_total{kind="sync",status="created"'
-    delays = []
+
+    def until_created() -> Iterator[tuple[str, str, float]]:
+        while service.metric(created) < TABLES + LARGE_TABLES:
+            if time.perf_counter() - began > 1200:
+                raise RuntimeError("the large tables were not synced")
+            yield from load.commits(2)
+
     with (
         SlowClients(service, SLOW_CLIENTS // 2),
         SlowClients(service, SLOW_CLIENTS // 2, SlowClients.in_body(TOKEN)),
-        ThreadPoolExecutor(32) as readers,
     ):
         began = time.perf_counter()
         for table in large.rename(large.parent / "lake" / large.name).iterdir():
             service.announce(table)
-        while service.metric(created) < TABLES + LARGE_TABLES:
-            if time.perf_counter() - began > 1200:
-                raise RuntimeError("the large tables were not synced")
-            delays += [readers.submit(seconds_until_visible, uri, *c) for c in load.commits(2)]
-        took = time.perf_counter() - began
-    return [delay.result() for delay in delays], took
-
-
-def percentile_99(delays: list[float]) -> float:
-    return statistics.quantiles(delays, n=100, method="inclusive")[98]
-
-
-def delay_row(what: str, delays: list[float]) -> list[str]:
-    return [
-        f"{what}, of {len(delays):,}",
-        f"median {statistics.median(delays) * 1000:.0f} ms, "
-        f"99th percentile {percentile_99(delays) * 1000:.0f} ms",
-    ]
+        return delays_of(until_created(), uri), time.perf_counter() - began
 
 
 def through_outage(load: Load, stack: Stack, service: Service) -> float:
@@ -156,10 +106,10 @@ def run(stack: Stack, folder: Path) -> dict[str, bool]:
         )
         pid, load = service.process.pid, Load(tables, service)
         service.wait_until_current(TABLES, 900)
-        before = cpu_seconds(pid), service.metric("metasync_catalog_call_duration_seconds_count")
+        before = cpu_seconds(pid), calls_about_tables(service)
         time.sleep(IDLE_SECONDS)
         idle = 100 * (cpu_seconds(pid) - before[0]) / IDLE_SECONDS
-        calls = service.metric("metasync_catalog_call_duration_seconds_count") - before[1]
+        calls = calls_about_tables(service) - before[1]
         delays, memory = under_load(load, stack.metastore_uri, service)
         beside, first_syncs = crowded(load, stack.metastore_uri, service, folder / "large")
         recovery = through_outage(load, stack, service)
@@ -174,7 +124,7 @@ def run(stack: Stack, folder: Path) -> dict[str, bool]:
     print_table(
         [
             [f"{TABLES:,} tables", "measured"],
-            ["idle", f"{idle:.2f}% of a core, {calls:.0f} catalog calls"],
+            ["idle", f"{idle:.2f}% of a core, {calls:.0f} catalog calls about a table"],
             delay_row("commit to visible partition", delays),
             delay_row(f"beside first syncs and {SLOW_CLIENTS} slow clients", beside),
             [
@@ -189,7 +139,7 @@ def run(stack: Stack, folder: Path) -> dict[str, bool]:
     return {
         f"service: {peak:.0f} MiB at its peak (under 150)": peak < 150,
         f"service: {idle:.2f}% of a core when idle (under 2)": idle < 2,
-        "service: no catalog call when idle": calls == 0,
+        "service: no catalog call about a table when idle": calls == 0,
         f"service: 99th percentile {slow:.2f} s (under 1)": slow < 1,
         f"service: 99th percentile {slow_beside:.2f} s when crowded (under 1)": slow_beside < 1,
         f"service: memory grew {growth - 1:.1%} in the second half (under 5%)": growth < 1.05,

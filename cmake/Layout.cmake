@@ -49,6 +49,7 @@ part(report sync/report/ hudi_reader ${api})
 part(collect_api ${public}/collect/ ${api})
 part(collect sync/collect/ collect_api report hudi_reader ${api})
 part(service_api ${public}/service/ runner_api config_api ${api})
+part(webhook_module sync/service/webhook/module.cc service transport)
 part(service sync/service/ service_api runner_api config_api report hudi_reader ${api})
 part(cli sync/cli/ service_api collect_api runner_api config_api report hudi_reader ${api})
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <ctime>
 #include <filesystem>
 #include <fstream>
 
@@ -38,6 +39,8 @@ std::expected<std::string, std::error_code> read_file(const std::string& path, s
   }
   return bytes;
 }
+
+std::int64_t seconds_now() { return std::time(nullptr); }
 
 std::string login_name() {
   passwd entry{};

@@ -135,6 +135,10 @@ void MetaSyncOperations::remove_partitions(const Table& table, std::span<const P
   refuse_partitions(table);
 }
 
+void MetaSyncOperations::touch_partitions(const Table& /*table*/, std::span<const Partition>) {
+  throw CatalogRefusal("This catalog can't touch partitions. Turn off --touch-partitions.");
+}
+
 std::vector<std::string> MetaSyncOperations::list_databases() {
   throw CatalogRefusal("This catalog can't list its databases. Read a metastore or Glue instead.");
 }

@@ -199,6 +199,10 @@ class GlueCatalog final : public MetaSyncOperations {
     partitions::update(client_, table, batch);
   }
 
+  void touch_partitions(const Table& table, std::span<const Partition> batch) override {
+    partitions::touch(client_, table, batch);
+  }
+
   void remove_partitions(const Table& table, std::span<const Partition> batch) override {
     partitions::remove(client_, table, batch);
   }

@@ -165,6 +165,30 @@ class BatchWrite {
   std::atomic<bool> in_doubt_ = false;
 };
 
+/// An update replaces the record, so each is read first.
+void alter(Client& client, const Table& table, std::span<const Partition> partitions,
+           const std::function<Json(const Partition& wanted, const Json& record)>& input_for) {
+  check_batch(table, partitions);
+  BatchWrite(client, table, kUpdate)
+      .run(partitions, piece_size(table, kMostUpdated), [&](auto piece) {
+        std::map<PartitionValues, const Partition*> wanted;
+        Json keys = Json::array();
+        for (const Partition& partition : piece) {
+          wanted.emplace(stored_values(partition.values), &partition);
+          keys.push_back(key_of(partition.values));
+        }
+        Items items;
+        fetch(client, table, std::move(keys), [&](const Json& record) {
+          if (const auto found = wanted.find(values_at(record, "Values")); found != wanted.end()) {
+            Json& item = items[found->first];
+            item["PartitionValueList"] = found->first;
+            item["PartitionInput"] = input_for(*found->second, record);
+          }
+        });
+        return items;
+      });
+}
+
 }  // namespace
 
 std::vector<PartitionValues> list(Client& client, const Table& table) {
@@ -225,27 +249,15 @@ void add(Client& client, const Table& table, std::span<const Partition> partitio
       });
 }
 
-// An update replaces the record, so each is read first.
 void update(Client& client, const Table& table, std::span<const Partition> partitions) {
-  check_batch(table, partitions);
-  BatchWrite(client, table, kUpdate)
-      .run(partitions, piece_size(table, kMostUpdated), [&](auto piece) {
-        std::map<PartitionValues, const Partition*> wanted;
-        Json keys = Json::array();
-        for (const Partition& partition : piece) {
-          wanted.emplace(stored_values(partition.values), &partition);
-          keys.push_back(key_of(partition.values));
-        }
-        Items items;
-        fetch(client, table, std::move(keys), [&](const Json& record) {
-          if (const auto found = wanted.find(values_at(record, "Values")); found != wanted.end()) {
-            Json& item = items[found->first];
-            item["PartitionValueList"] = found->first;
-            item["PartitionInput"] = partition_input(table, *found->second, record);
-          }
-        });
-        return items;
-      });
+  alter(client, table, partitions, [&](const Partition& wanted, const Json& record) {
+    return partition_input(table, wanted, record);
+  });
+}
+
+void touch(Client& client, const Table& table, std::span<const Partition> partitions) {
+  alter(client, table, partitions,
+        [](const Partition& /*wanted*/, const Json& record) { return touched_input(record); });
 }
 
 void remove(Client& client, const Table& table, std::span<const Partition> partitions) {

@@ -14,6 +14,7 @@ namespace metasync::catalog::glue::partitions {
                                          std::span<const PartitionValues> values);
 void add(Client& client, const Table& table, std::span<const Partition> partitions);
 void update(Client& client, const Table& table, std::span<const Partition> partitions);
+void touch(Client& client, const Table& table, std::span<const Partition> partitions);
 void remove(Client& client, const Table& table, std::span<const Partition> partitions);
 
 }  // namespace metasync::catalog::glue::partitions

@@ -8,6 +8,7 @@
 #include "glue/api.h"
 #include "glue/rules.h"
 #include "metasync/catalog/partitions.h"
+#include "metasync/system.h"
 #include "metasync/text.h"
 
 namespace metasync::catalog::glue {
@@ -210,6 +211,12 @@ Json partition_input(const Table& table, const Partition& partition, const Json&
   input["Values"] = stored_values(partition.values);
   input["StorageDescriptor"] = overlaid(object_at(record, "StorageDescriptor"), table,
                                         partition_location(table, partition.path));
+  return input;
+}
+
+Json touched_input(const Json& record) {
+  Json input = only(record, kPartitionInputFields);
+  input["Parameters"][std::string(kDdlTimeKey)] = std::to_string(seconds_now());
   return input;
 }
 

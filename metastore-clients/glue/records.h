@@ -27,5 +27,7 @@ namespace metasync::catalog::glue {
 /// A PartitionInput that gives `record` the partition's place, and the table's columns and formats.
 [[nodiscard]] Json partition_input(const Table& table, const Partition& partition,
                                    const Json& record);
+/// A partition's record as it is, with a new time stamp.
+[[nodiscard]] Json touched_input(const Json& record);
 
 }  // namespace metasync::catalog::glue

@@ -33,6 +33,11 @@ void check_entry(const Table* before, const Table& after) {
       before == nullptr ? create_table(after) : alter_table(*before, after, /*cascade=*/false);
 }
 
+std::vector<PartitionValues> values_of(std::span<const Partition> partitions) {
+  const auto stored = [](const Partition& partition) { return stored_values(partition.values); };
+  return partitions | std::views::transform(stored) | std::ranges::to<std::vector>();
+}
+
 }  // namespace
 
 Capabilities DdlCatalog::capabilities() const {
@@ -121,8 +126,7 @@ void DdlCatalog::add_partitions(const Table& table, std::span<const Partition> p
 
 void DdlCatalog::update_partitions(const Table& table, std::span<const Partition> partitions) {
   check_partitions(table, partitions, {});
-  const auto stored = [](const Partition& partition) { return stored_values(partition.values); };
-  const auto values = partitions | std::views::transform(stored) | std::ranges::to<std::vector>();
+  const std::vector<PartitionValues> values = values_of(partitions);
   Statements statements;
   std::vector<Partition> replaced;  // Only ADD takes a location that is no URI.
   for (const Partition& current : get_partitions(table, values)) {
@@ -142,6 +146,12 @@ void DdlCatalog::update_partitions(const Table& table, std::span<const Partition
   statements.insert_range(statements.begin(), hiveql::add_partitions(table, replaced));
   remove_partitions(table, replaced);
   run_batch(task_on("update partitions of", table.name), statements);
+}
+
+// TOUCH has no IF EXISTS.
+void DdlCatalog::touch_partitions(const Table& table, std::span<const Partition> partitions) {
+  run_batch(task_on("touch partitions of", table.name),
+            hiveql::touch_partitions(table, get_partitions(table, values_of(partitions))));
 }
 
 void DdlCatalog::remove_partitions(const Table& table, std::span<const Partition> partitions) {

@@ -25,6 +25,7 @@ class DdlCatalog : public MetaSyncOperations {
   void drop_table(const TableName& name) override;
   void add_partitions(const Table& table, std::span<const Partition> partitions) override;
   void update_partitions(const Table& table, std::span<const Partition> partitions) final;
+  void touch_partitions(const Table& table, std::span<const Partition> partitions) final;
   void remove_partitions(const Table& table, std::span<const Partition> partitions) final;
 
  protected:

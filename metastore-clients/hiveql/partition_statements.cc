@@ -259,6 +259,15 @@ Statements add_partitions(const Table& table, std::span<const Partition> partiti
   return std::move(batches).statements();
 }
 
+Statements touch_partitions(const Table& table, std::span<const Partition> partitions) {
+  Batches batches(table, "TOUCH", "", kAddsPerStatement);
+  for (const Partition& partition : partitions) {
+    const PartitionSpec spec = spec_of(table, stored_values(partition.values));
+    batches.add(spec.text, spec.settings);
+  }
+  return std::move(batches).statements();
+}
+
 // Reads don't show the SerDe's parameters, so they go first: what follows marks the update undone.
 Statements update_partition(const Table& table, const Partition& current, std::string_view path) {
   const PartitionSpec spec = spec_of(table, current.values);

@@ -12,6 +12,9 @@ namespace metasync::catalog::hiveql {
 
 [[nodiscard]] Statements add_partitions(const Table& table, std::span<const Partition> partitions);
 
+[[nodiscard]] Statements touch_partitions(const Table& table,
+                                          std::span<const Partition> partitions);
+
 /// What makes `current`, as it was read, into a partition of `table` at `path`.
 [[nodiscard]] Statements update_partition(const Table& table, const Partition& current,
                                           std::string_view path);

@@ -13,6 +13,7 @@
 #include "metasync/catalog/checks.h"
 #include "metasync/catalog/partitions.h"
 #include "metasync/errors.h"
+#include "metasync/system.h"
 
 namespace metasync::catalog::hms {
 namespace {
@@ -261,7 +262,18 @@ class HmsCatalog final : public MetaSyncOperations {
   }
 
   void update_partitions(const Table& table, std::span<const Partition> partitions) override {
-    write_in_pieces(table, partitions, [&](auto piece) { update_piece(table, piece); });
+    const auto update = [&](wire::hms::Partition& record, std::string_view path) {
+      overlay(record.storage, table, partition_location(table, path));
+    };
+    write_in_pieces(table, partitions, [&](auto piece) { alter_piece(table, piece, update); });
+  }
+
+  void touch_partitions(const Table& table, std::span<const Partition> partitions) override {
+    const auto touch = [](wire::hms::Partition& record, std::string_view /*path*/) {
+      record.__isset.parameters = true;
+      record.parameters[std::string(kDdlTimeKey)] = std::to_string(seconds_now());
+    };
+    write_in_pieces(table, partitions, [&](auto piece) { alter_piece(table, piece, touch); });
   }
 
   void remove_partitions(const Table& table, std::span<const Partition> partitions) override {
@@ -398,7 +410,9 @@ class HmsCatalog final : public MetaSyncOperations {
     return records;
   }
 
-  void update_piece(const Table& table, std::span<const Partition> partitions) {
+  /// An alteration replaces each record, so they are read first.
+  void alter_piece(const Table& table, std::span<const Partition> partitions,
+                   const std::function<void(wire::hms::Partition&, std::string_view path)>& edit) {
     const std::vector<std::string> names = names_of(table, partitions);
     std::map<std::string, std::string_view> paths;
     for (std::size_t i = 0; i < names.size(); ++i) {
@@ -413,8 +427,7 @@ class HmsCatalog final : public MetaSyncOperations {
       return;
     }
     for (wire::hms::Partition& record : records) {
-      const std::string_view path = paths.at(partition_name(table.partition_keys, record.values));
-      overlay(record.storage, table, partition_location(table, path));
+      edit(record, paths.at(partition_name(table.partition_keys, record.values)));
     }
     const std::string task = task_on("update partitions of", table.name);
     const std::string database = qualified(table.name.database);

@@ -2,6 +2,7 @@
 
 #include "core/metastore.h"
 #include "metasync/errors.h"
+#include "metasync/system.h"
 #include "sql/primitives.h"
 #include "sql/rows.h"
 #include "sql/rules.h"

@@ -8,6 +8,7 @@
 #include "metasync/catalog/checks.h"
 #include "metasync/catalog/partitions.h"
 #include "metasync/errors.h"
+#include "metasync/system.h"
 #include "sql/columns.h"
 #include "sql/rows.h"
 #include "sql/rules.h"
@@ -81,6 +82,13 @@ std::vector<std::string> names_of(Session& session, const Entry& entry,
     names.push_back(name_of(session, entry, partition.values));
   }
   return names;
+}
+
+Rows rows_of(Session& session, const Entry& entry, std::span<const Partition> partitions) {
+  Rows rows;
+  find(session, entry, names_of(session, entry, partitions),
+       [&](std::size_t /*i*/, const Row& row) { rows.push_back(to_ids(row)); });
+  return rows;
 }
 
 void check_batch(Session& session, const Entry& entry, std::span<const Partition> partitions) {
@@ -271,12 +279,16 @@ void update_partitions(Session& session, const Entry& entry, const Table& table,
   refresh(session, entry, rows, /*may_rewrite=*/false);
 }
 
+void touch_partitions(Session& session, const Entry& entry, std::span<const Partition> partitions) {
+  const Properties time{{std::string(kDdlTimeKey), std::to_string(seconds_now())}};
+  for_chunks(ids_of(rows_of(session, entry, partitions), &PartitionIds::id), [&](const Ids& chunk) {
+    session.dialect().put_parameters(session.db(), "PARTITION_PARAMS", "PART_ID", chunk, time);
+  });
+}
+
 void remove_partitions(Session& session, const Entry& entry,
                        std::span<const Partition> partitions) {
-  Rows rows;
-  find(session, entry, names_of(session, entry, partitions),
-       [&](std::size_t /*i*/, const Row& row) { rows.push_back(to_ids(row)); });
-  remove(session, entry, rows);
+  remove(session, entry, rows_of(session, entry, partitions));
 }
 
 void remove_all_partitions(Session& session, const Entry& entry) {

@@ -17,6 +17,7 @@ void add_partitions(Session& session, const Entry& entry, const Table& table,
                     std::span<const Partition> partitions);
 void update_partitions(Session& session, const Entry& entry, const Table& table,
                        std::span<const Partition> partitions);
+void touch_partitions(Session& session, const Entry& entry, std::span<const Partition> partitions);
 void remove_partitions(Session& session, const Entry& entry, std::span<const Partition> partitions);
 
 void remove_all_partitions(Session& session, const Entry& entry);

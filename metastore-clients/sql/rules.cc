@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cctype>
-#include <ctime>
 #include <format>
 #include <set>
 
 #include "metasync/catalog/hive_type.h"
 #include "metasync/errors.h"
+#include "metasync/system.h"
 #include "metasync/text.h"
 
 namespace metasync::catalog::sql {
@@ -73,7 +73,5 @@ void check_positions(const Table& stored, const Table& wanted, TypeCheck check) 
         stored.name.text(), names));
   }
 }
-
-std::int64_t seconds_now() { return std::time(nullptr); }
 
 }  // namespace metasync::catalog::sql

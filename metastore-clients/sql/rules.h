@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 
 #include "metasync/catalog/operations.h"
@@ -23,9 +22,5 @@ void check_same_keys(const Table& stored, const Table& wanted);
 
 /// Refuses a column whose type doesn't fit that of the column now in its position.
 void check_positions(const Table& stored, const Table& wanted, TypeCheck check);
-
-/// The metastore's time stamp on a table or partition.
-inline constexpr std::string_view kDdlTimeKey = "transient_lastDdlTime";
-[[nodiscard]] std::int64_t seconds_now();
 
 }  // namespace metasync::catalog::sql

@@ -123,6 +123,11 @@ class SqlCatalog final : public MetaSyncOperations {
           [&](const Entry& entry) { sql::update_partitions(session_, entry, table, partitions); });
   }
 
+  void touch_partitions(const Table& table, std::span<const Partition> partitions) override {
+    write("touch partitions of", table,
+          [&](const Entry& entry) { sql::touch_partitions(session_, entry, partitions); });
+  }
+
   void remove_partitions(const Table& table, std::span<const Partition> partitions) override {
     write("drop partitions of", table,
           [&](const Entry& entry) { sql::remove_partitions(session_, entry, partitions); });

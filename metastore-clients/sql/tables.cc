@@ -4,6 +4,7 @@
 #include "metasync/catalog/checks.h"
 #include "metasync/errors.h"
 #include "metasync/location.h"
+#include "metasync/system.h"
 #include "sql/columns.h"
 #include "sql/partitions.h"
 #include "sql/primitives.h"

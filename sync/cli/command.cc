@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "log.h"
+#include "metasync/engine/names.h"
 #include "metasync/errors.h"
 #include "metasync/parallel.h"
 
@@ -44,12 +45,18 @@ void run_group(std::span<const runner::ResolvedJob> tables, std::vector<std::siz
   }
 }
 
+std::vector<catalog::TableName> names_of(std::span<const engine::Outcome> outcomes) {
+  return outcomes | std::views::transform([](const auto& one) { return one.plan.name; }) |
+         std::ranges::to<std::vector>();
+}
+
 }  // namespace
 
 std::span<const Command* const> commands() {
-  static constexpr std::array kCommands{
-      &kSyncCommand,     &kPlanCommand, &kVerifyCommand, &kInspectCommand, &kStatusCommand,
-      &kDiscoverCommand, &kDropCommand, &kServeCommand,  &kCollectCommand, &kDoctorCommand};
+  static constexpr std::array kCommands{&kSyncCommand,     &kPlanCommand,   &kVerifyCommand,
+                                        &kInspectCommand,  &kStatusCommand, &kWaitCommand,
+                                        &kDiscoverCommand, &kDropCommand,   &kServeCommand,
+                                        &kCollectCommand,  &kDoctorCommand};
   return kCommands;
 }
 
@@ -87,8 +94,14 @@ std::vector<runner::ResolvedJob> tables_of_shard(Context& context) {
   for (const runner::DiscoveryError& failure : found.errors) {
     context.exit_status.fail(failure.error, failure.misconfigured);
   }
-  if (found.jobs.empty() && found.errors.empty()) {
-    log(LogLevel::warning, "No table was found. Check the root, the patterns and --max-depth.");
+  for (const std::string& warning : found.warnings) {
+    log(LogLevel::warning, warning);
+  }
+  if (found.jobs.empty() && found.errors.empty() && !context.config.roots.empty()) {
+    log(LogLevel::warning,
+        context.config.roots.front().discovery.root.empty()
+            ? "No table was found. Check the catalog, the patterns and --database."
+            : "No table was found. Check the root, the patterns and --max-depth.");
   }
   std::erase_if(found.jobs, [](const runner::ResolvedJob& resolved) { return !resolved.in_shard; });
   return std::move(found.jobs);
@@ -158,14 +171,36 @@ std::vector<OutcomeRow> for_each_outcome(
     Context& context,
     const std::function<std::vector<std::vector<engine::Outcome>>(std::span<const engine::Target>)>&
         work,
-    const std::function<void(const OutcomeRow&)>& show) {
+    const std::function<void(const OutcomeRow&)>& show, report::AuditLog* audit_log) {
   const auto run = [&](const TargetGroup& group, const auto& tables, auto& results) {
     std::vector<std::vector<engine::Outcome>> all = work(group.targets);
     for (const auto [index, outcomes] : std::views::zip(group.indexes, all)) {
+      if (audit_log != nullptr) {
+        runner::ResolvedJob table = tables[index];
+        table.name = engine::common_name(names_of(outcomes), table.name);
+        audit(context, table,
+              [&](const auto& subject) { audit_log->record_run(subject, outcomes); });
+      }
       results[index] = rows_of(std::move(outcomes), context.exit_status, tables[index].job.target);
     }
   };
-  return collect_rows<engine::Outcome>(context, /*together=*/true, run, show);
+  std::vector<OutcomeRow> rows =
+      collect_rows<engine::Outcome>(context, /*together=*/true, run, show);
+  if (!rows.empty() && context.config.selected_table.empty() &&
+      std::ranges::all_of(rows, [](const auto& row) { return row.result.is_gone; })) {
+    context.exit_status.fail(
+        "No entry's table was found. Check that the lake is mounted, and --location-map.", false);
+  }
+  return rows;
+}
+
+void audit(Context& context, const runner::ResolvedJob& table,
+           const std::function<void(const report::AuditLog::Subject&)>& record) {
+  try {
+    record({table.name, table.job.table.base_path, table.job.target, "command"});
+  } catch (const Error& error) {
+    context.exit_status.fail(error);
+  }
 }
 
 }  // namespace metasync::cli

@@ -18,6 +18,7 @@
 #include "metasync/runner/connection_pool.h"
 #include "metasync/runner/tables.h"
 #include "metasync/safe_text.h"
+#include "report/audit_log.h"
 #include "terminal.h"
 
 namespace metasync::cli {
@@ -92,6 +93,7 @@ extern const Command kPlanCommand;
 extern const Command kVerifyCommand;
 extern const Command kInspectCommand;
 extern const Command kStatusCommand;
+extern const Command kWaitCommand;
 extern const Command kDiscoverCommand;
 extern const Command kDropCommand;
 extern const Command kServeCommand;
@@ -180,12 +182,17 @@ using OutcomeRow = Row<engine::Outcome>;
                                               ExitStatus& exit_status,
                                               const std::string& target = "");
 
-/// The same for engine::sync_targets and its like, which take a table's catalogs together.
+/// The same for engine::sync_targets and its like, which take a table's catalogs together. With an
+/// `audit_log`, what they wrote is recorded there.
 std::vector<OutcomeRow> for_each_outcome(
     Context& context,
     const std::function<std::vector<std::vector<engine::Outcome>>(std::span<const engine::Target>)>&
         work,
-    const std::function<void(const OutcomeRow&)>& show);
+    const std::function<void(const OutcomeRow&)>& show, report::AuditLog* audit_log = nullptr);
+
+/// Has `record` write a line about the table. A failure goes into the exit status.
+void audit(Context& context, const runner::ResolvedJob& table,
+           const std::function<void(const report::AuditLog::Subject&)>& record);
 
 /// Narrows the jobs and roots to the tables that `config.selected_table` names, if it is given.
 /// It reads the lake. Throws ConfigError if there is no such table, or another maps to its name.

@@ -59,6 +59,22 @@ bool check_storage(const std::string& base_path, Findings& findings) {
   });
 }
 
+/// That is only a warning, as it is for a sync. Any other fault is left to `check_storage`.
+bool is_gone(const runner::ResolvedJob& resolved, Findings& findings) {
+  try {
+    std::ignore = resolved.job.table.search.entries.empty()
+                      ? nullptr
+                      : engine::open_table(resolved.job.table);
+  } catch (const engine::TableGone& gone) {
+    findings.push_back(
+        {"entry", warning, std::format("{}: {}", resolved.name.text(), gone.what())});
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+  return false;
+}
+
 void check_entries(const engine::TableSettings& settings, catalog::MetaSyncOperations& catalog,
                    Findings& findings) {
   for (const engine::Outcome& outcome : engine::plan_table(settings, catalog)) {
@@ -138,7 +154,7 @@ Findings diagnose(const config::Config& config) {
       continue;
     }
     const auto& catalog = catalogs.at(resolved.job.endpoint.get());
-    if (check_storage(table.base_path, findings) && catalog &&
+    if (!is_gone(resolved, findings) && check_storage(table.base_path, findings) && catalog &&
         passes("entry", findings, [&] { runner::check_name_conflict(resolved, *catalog); })) {
       check_entries(table, *catalog, findings);
     }

@@ -24,14 +24,22 @@ bool is_our_flag(const config::Setting& setting) {
 
 /// `verify` and `doctor` make a sync's plan, and `discover` prints the settings for one.
 bool plans(const Command& command) {
-  return &command != &kStatusCommand && &command != &kDropCommand && &command != &kCollectCommand &&
-         &command != &kInspectCommand;
+  return &command != &kStatusCommand && &command != &kWaitCommand && &command != &kDropCommand &&
+         &command != &kCollectCommand && &command != &kInspectCommand;
 }
 
 }  // namespace
 
 bool is_of_use(const config::Setting& setting, const Command& command) {
   const std::string_view name = setting.name;
+  if (name == "audit_log") {
+    // `plan` takes what `sync` does, and `discover` prints it.
+    return command.serves || &command == &kSyncCommand || &command == &kPlanCommand ||
+           &command == &kDropCommand || &command == &kDiscoverCommand;
+  }
+  if (name == "from_catalog" && &command == &kDropCommand) {
+    return false;
+  }
   if (&command == &kInspectCommand) {
     return setting.group == Group::program ||
            (setting.group == Group::storage && name != "location_map");
@@ -43,6 +51,9 @@ bool is_of_use(const config::Setting& setting, const Command& command) {
     case Group::partitions:
     case Group::entry:
     case Group::policy:
+      if (name == "create" || name == "conditional_sync") {
+        return plans(command) || &command == &kStatusCommand || &command == &kWaitCommand;
+      }
       // `verify` always compares, and never mends.
       return plans(command) &&
              (&command != &kVerifyCommand || (name != "verify_interval" && name != "repair"));

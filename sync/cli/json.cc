@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "plan_summary.h"
 #include "report/json.h"
 
 namespace metasync::cli {
@@ -20,7 +21,7 @@ std::string dump(const Json& json) {
 
 /// {"tables": [...]}. `fill` adds a row's own fields, and returns its status.
 template <typename Result, typename Fill>
-std::string tables_json(std::span<const Row<Result>> rows, Fill fill) {
+std::string tables_json(std::span<const Row<Result>> rows, Fill fill, const Json& summary = {}) {
   Json document;
   document["tables"] = array_of(rows, [&](const Row<Result>& row) {
     Json table;
@@ -37,6 +38,9 @@ std::string tables_json(std::span<const Row<Result>> rows, Fill fill) {
     table["error"] = unless_empty(safe_message(row.error));
     return table;
   });
+  if (!summary.is_null()) {
+    document["summary"] = summary;
+  }
   return dump(document);
 }
 
@@ -47,7 +51,18 @@ std::string sync_json(std::span<const OutcomeRow> rows) {
 }
 
 std::string plan_json(std::span<const OutcomeRow> rows) {
-  return tables_json(rows, report::fill_plan);
+  Json summary;
+  for (const SummaryLine& line : summarize(rows)) {
+    summary[line.key] = {{"entries", line.entries}, {"changes", line.changes}};
+  }
+  return tables_json(rows, report::fill_plan, summary);
+}
+
+std::string wait_json(std::span<const Row<std::optional<std::string>>> rows) {
+  return tables_json(rows, [](Json& table, const std::optional<std::string>& commit) {
+    table["commit"] = or_null(commit);
+    return "synced";
+  });
 }
 
 std::string discover_json(std::span<const Row<bool>> rows) {

@@ -16,6 +16,8 @@ namespace metasync::cli {
 /// The same with each table's drift and changes.
 [[nodiscard]] std::string plan_json(std::span<const OutcomeRow> rows);
 [[nodiscard]] std::string status_json(std::span<const Row<engine::Lag>> rows);
+/// A row's result is the commit that was waited for.
+[[nodiscard]] std::string wait_json(std::span<const Row<std::optional<std::string>>> rows);
 [[nodiscard]] std::string discover_json(std::span<const Row<bool>> rows);
 /// A row's result is whether an entry was dropped.
 [[nodiscard]] std::string drop_json(std::span<const Row<bool>> rows, bool is_dry_run);

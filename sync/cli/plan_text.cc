@@ -51,7 +51,7 @@ class Diff {
     }
   }
 
-  void entry(const report::EntryDifference& difference) {
+  void entry(const report::Difference& difference) {
     const std::string name = difference.name.empty() ? "" : difference.name + " = ";
     if (difference.before && difference.after) {
       line('~', difference.part,
@@ -99,6 +99,15 @@ std::string refusal_lines(const engine::Plan& plan, const Palette& palette) {
   return std::move(diff).text();
 }
 
+/// What is not there, the table or its entry. Empty if both are.
+std::string missing_text(const OutcomeRow& row) {
+  const std::string folder = printable(safe_message(row.base_path));
+  if (row.result.is_gone) {
+    return "its table is gone from " + folder;
+  }
+  return row.result.is_absent ? std::format("the table at {} has no entry", folder) : "";
+}
+
 /// What the periodic comparison found. Empty if there was none, or it found nothing.
 std::string drift_text(const engine::Outcome& outcome) {
   if (!outcome.comparison || !outcome.comparison->found) {
@@ -128,9 +137,10 @@ std::string diff_lines(const engine::Plan& plan, const DiffStyle& style) {
   diff.partitions('+', plan.partitions.add, keys, "");
   diff.partitions('~', plan.partitions.move, keys, " (moved)");
   diff.partitions('~', plan.partitions.refresh, keys, " (stale columns or formats)");
+  diff.partitions('~', plan.partitions.touch, keys, " (touched)");
   diff.partitions('-', plan.partitions.drop, keys, "");
   diff.partitions('!', plan.partitions.withheld, keys, " (gone; its drop is withheld)");
-  for (const report::EntryDifference& difference : report::entry_differences(plan)) {
+  for (const report::Difference& difference : report::entry_differences(plan)) {
     diff.entry(difference);
   }
   return std::move(diff).text();
@@ -138,8 +148,8 @@ std::string diff_lines(const engine::Plan& plan, const DiffStyle& style) {
 
 std::string plan_text(const OutcomeRow& row, const DiffStyle& style) {
   const engine::Plan& plan = row.result.plan;
-  if (row.skipped || row.result.is_absent) {
-    return headline(row, style.palette, Colour::dim, "skipped");
+  if (row.skipped || row.result.status == Status::skipped) {
+    return headline(row, style.palette, Colour::dim, "skipped", missing_text(row));
   }
   const std::string lines = diff_lines(plan, style);
   if (!row.error.empty()) {
@@ -163,6 +173,9 @@ std::string plan_text(const OutcomeRow& row, const DiffStyle& style) {
 
 std::string verify_text(const OutcomeRow& row, const DiffStyle& style) {
   const engine::Plan& plan = row.result.plan;
+  if (row.result.is_gone) {
+    return headline(row, style.palette, Colour::red, "drift", missing_text(row));
+  }
   if (row.result.drift) {
     const bool missing = plan.entry == engine::EntryChange::create;
     return headline(row, style.palette, Colour::red, "drift",
@@ -182,7 +195,8 @@ std::string sync_text(const OutcomeRow& row, const Palette& palette) {
   Colour colour =
       status == Status::created || status == Status::updated ? Colour::green : Colour::dim;
   colour = status == Status::failed ? Colour::red : colour;
-  std::vector<std::string> details{report::counts_text(row.result.counts), drift_text(row.result)};
+  std::vector<std::string> details{report::counts_text(row.result.counts), drift_text(row.result),
+                                   missing_text(row)};
   std::erase(details, "");
   const engine::Plan& plan = row.result.plan;
   return headline(row, palette, colour, engine::to_string(status), text::join(details, ", ")) +

@@ -123,7 +123,8 @@ void dispatch(std::vector<std::string> words, Context& context) {
   lake::configure_stores(process.stores);
   log_notices(context.config);
   require_base_path(command, context.config);
-  if (&command != &kCollectCommand) {  // It takes its tables from the catalog.
+  // The one takes its tables from the catalog, and the other waits for its table to appear.
+  if (&command != &kCollectCommand && &command != &kWaitCommand) {
     select_tables(context.config);
   }
   command.run(context);

@@ -20,19 +20,49 @@ std::string name_of(const runner::ResolvedJob& resolved) {
           : resolved.name.table);
 }
 
-/// A pattern of --include for this one path below the root.
-std::string pattern_for(std::string_view path) {
-  std::string pattern = "./";
-  for (const char letter : path) {
+std::string escaped(std::string_view text) {
+  std::string pattern;
+  for (const char letter : text) {
     pattern.append(std::string_view(R"(*?[\:)").contains(letter) ? "\\" : "").push_back(letter);
   }
   return pattern;
+}
+
+/// The patterns of --include that find this table and no other.
+std::vector<std::string> patterns_for(const config::Job& job) {
+  std::vector<std::string> patterns;
+  for (const catalog::TableName& entry : job.table.search.entries) {
+    patterns.push_back(escaped(entry.text()));
+  }
+  if (patterns.empty()) {
+    const Location table(job.table.base_path);
+    patterns.push_back("./" + escaped(Location(job.discovery.root).path_to(table).value_or("")));
+  }
+  return patterns;
+}
+
+/// So that a catalog is asked only for the entries of about that name.
+config::Config narrowed_to(const std::string& wanted, config::Config config) {
+  const std::string name = (wanted.contains('.') ? "" : "*.") + escaped(wanted);
+  for (config::Job& root : config.roots) {
+    if (root.discovery.root.empty() && root.discovery.include.empty()) {
+      root.discovery.include = {name};
+      for (const std::string_view suffix : source::kViewSuffixes) {
+        root.discovery.include.push_back(name + std::string(suffix));
+      }
+    }
+  }
+  return config;
 }
 
 [[noreturn]] void none_is_named(const std::string& wanted, const runner::TableSet& found) {
   if (!found.errors.empty()) {
     throw LakeError(
         std::format("No table named {:?} was found. {}", wanted, found.errors.front().error));
+  }
+  if (found.jobs.empty()) {
+    throw ConfigError(
+        std::format("No table named {:?} was found. Check --table and --database.", wanted));
   }
   std::vector<std::string> names(found.jobs.size());
   std::ranges::transform(found.jobs, names.begin(), name_of);
@@ -49,12 +79,16 @@ void select_tables(config::Config& config) {
     return;
   }
   const std::string wanted = text::lower(config.selected_table);
-  const runner::TableSet found = runner::resolve_tables(config);
+  const runner::TableSet found = runner::resolve_tables(narrowed_to(wanted, config));
   std::vector<const runner::ResolvedJob*> chosen;
   std::set<std::string> paths;
   for (const runner::ResolvedJob& resolved : found.jobs) {
     const std::string name = name_of(resolved);
-    if (name == wanted || text::lower(resolved.name.database) + "." + name == wanted) {
+    const auto is_wanted = [&](const catalog::TableName& one) {
+      return one.table == wanted || one.text() == wanted;
+    };
+    if (is_wanted({text::lower(resolved.name.database), name}) ||
+        std::ranges::any_of(resolved.job.table.search.entries, is_wanted)) {
       chosen.push_back(&resolved);
       paths.insert(resolved.job.table.base_path);
     }
@@ -74,9 +108,7 @@ void select_tables(config::Config& config) {
     root.discovery.include.clear();
     for (const runner::ResolvedJob* resolved : chosen) {
       if (resolved->job.entry == root.entry) {
-        const Location table(resolved->job.table.base_path);
-        root.discovery.include.push_back(
-            pattern_for(Location(root.discovery.root).path_to(table).value_or("")));
+        root.discovery.include.append_range(patterns_for(resolved->job));
       }
     }
   }

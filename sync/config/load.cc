@@ -70,18 +70,18 @@ class Loader {
     config_.process = shared.process;
     const std::span<const Layer> tables = file_.tables ? *file_.tables : std::span<const Layer>();
     const std::size_t count = tables.size() + file_.roots.size();
-    if (count > kMaxTables || (count == 0 && file_.tables && shared.discovery.root.empty())) {
+    if (count > kMaxTables || (count == 0 && file_.tables && !shared.discovery.searches())) {
       throw ConfigError(std::format("{}: `tables:` lists {} tables. It takes from 1 to {}.", path_,
                                     count, kMaxTables));
     }
     // Several tables use the connections side by side, and one alone may use them all.
-    const bool is_alone =
-        tables.size() <= 1 && file_.roots.empty() && shared.discovery.root.empty();
+    const bool searches = !file_.roots.empty() || shared.discovery.searches();
+    const bool is_alone = tables.size() <= 1 && !searches;
     load_connections_ = is_alone ? shared.process.parallel : 1;
     if (!is_alone) {
       take_selection();
     }
-    if (file_.roots.empty() && shared.discovery.root.empty()) {
+    if (!searches) {
       refuse_search_flags();
     }
     for (const Layer& table : tables) {
@@ -95,7 +95,7 @@ class Loader {
       throw ConfigError(
           std::format("{} lists its roots under `discover:`. Add the other root there.", path_));
     }
-    if (!shared.discovery.root.empty()) {
+    if (file_.roots.empty() && searches) {
       config_.roots = jobs_of(none);
     }
     if (config_.jobs.empty() && config_.roots.empty()) {
@@ -150,7 +150,8 @@ class Loader {
   /// They would seem to narrow a list of tables, and do not.
   void refuse_search_flags() const {
     for (const Setting& setting : settings()) {
-      if (setting.group == Group::discovery && flags_.gives(setting)) {
+      if (setting.group == Group::discovery && setting.name != "from_catalog" &&
+          flags_.gives(setting)) {
         throw ConfigError(std::format(
             "--{} is for the tables under a root, and there is none. Give --root, or pick a listed "
             "table with --table or --base-path.",
@@ -184,7 +185,7 @@ class Loader {
       });
       for (const Job& root : std::exchange(config_.roots, {})) {
         if ((chosen.empty() || chosen.back().entry == root.entry) &&
-            Location(root.discovery.root).path_to(location)) {
+            (root.discovery.from_catalog || Location(root.discovery.root).path_to(location))) {
           chosen.push_back(root);
         }
       }
@@ -420,6 +421,13 @@ class Loader {
     }
     check_site(all, draft.endpoint);
     draft.table.owner = user_;
+    if (draft.discovery.from_catalog) {
+      const Value* create = find_value(*find_name("create"), all);
+      if (create != nullptr && create->boolean()) {
+        notice(std::format("{} is ignored for tables that come from the catalog.", create->origin));
+      }
+      draft.table.policy.create = false;
+    }
     std::shared_ptr<const GivenSettings> given = given_by(all, draft);
     return {.table = std::move(draft.table),
             .endpoint = share(all, std::move(draft.endpoint)),

@@ -14,6 +14,24 @@ void apply_cron(JobBuilder& draft, const Value& value) {
   }
 }
 
+void apply_catalog_pattern(JobBuilder& draft, const Value& value) {
+  if (value.text.contains('/') || value.text.contains(':')) {
+    value.reject(R"(a pattern of names, such as sales, "sales.trips_*" or "*")");
+  }
+  draft.discovery.from_catalog = true;
+  draft.discovery.entry_patterns = value.list();
+}
+
+void apply_webhook(JobBuilder& draft, const Value& value) {
+  const std::string url = value.trimmed();
+  if (const std::string lower = text::lower(url);
+      !lower.starts_with("http://") && !lower.starts_with("https://")) {
+    throw ConfigError(
+        std::format("{} takes a URL that starts with http:// or https://.", value.origin));
+  }
+  draft.process.service.webhook_url = url;
+}
+
 void apply_shard(JobBuilder& draft, const Value& value) {
   const std::vector<std::string_view> parts = text::split(value.text, '/');
   const std::int64_t index = text::to_integer(text::trim(parts.front())).value_or(-1);
@@ -53,16 +71,30 @@ constexpr auto kSettings = std::to_array<Setting>({
      .help = "A folder to find tables under. Their database and table names may be templates, such "
              "as {parent}.",
      .apply = [](JobBuilder& d, const Value& v) { d.discovery.root = v.trimmed(); }},
+    {.name = "from_catalog",
+     .help = "Take the Hudi tables that the catalog has, and create no entry. --database narrows "
+             "them.",
+     .apply = [](JobBuilder& d, const Value& v) { d.discovery.from_catalog = v.boolean(); }},
+    {.name = "catalog_pattern",
+     .flag = "",
+     .kind = Kind::list,
+     .placeholder = "PATTERNS",
+     .help =
+         "The same, for the databases or the database.table names that match. Under `discover:` "
+         "it is called catalog.",
+     .apply = apply_catalog_pattern},
     {.name = "include",
      .kind = Kind::list,
      .placeholder = "PATTERNS",
      .fallback = "all",
-     .help = "Take only the tables whose path below the root matches one of these.",
+     .help = "Take only the tables whose path below the root, or name in the catalog, matches one "
+             "of these.",
      .apply = [](JobBuilder& d, const Value& v) { d.discovery.include = v.list(); }},
     {.name = "exclude",
      .kind = Kind::list,
      .placeholder = "PATTERNS",
-     .help = "Leave out the folders whose path below the root matches one of these.",
+     .help = "Leave out the folders whose path below the root, and the entries whose name, matches "
+             "one of these.",
      .apply = [](JobBuilder& d, const Value& v) { d.discovery.exclude = v.list(); }},
     {.name = "max_depth",
      .kind = Kind::number,
@@ -193,10 +225,15 @@ constexpr auto kSettings = std::to_array<Setting>({
      .help = "librdkafka's settings, such as security.protocol, one per line.",
      .apply = [](JobBuilder& d,
                  const Value& v) { d.process.service.kafka.properties = v.properties(); }},
+    {.name = "webhook_url",
+     .kind = Kind::secret,
+     .placeholder = "URL",
+     .help = "Where to post when a table fails, recovers or changes its schema.",
+     .apply = apply_webhook},
     {.name = "discover_interval",
      .kind = Kind::duration,
      .fallback = "1m",
-     .help = "The time between two searches of the roots.",
+     .help = "The time between two searches for tables, and for entries that have gone.",
      .apply = [](JobBuilder& d,
                  const Value& v) { d.process.service.discover_interval = v.timeout(); }},
     {.name = "drain_timeout",
@@ -212,6 +249,11 @@ constexpr auto kSettings = std::to_array<Setting>({
      .fallback = "info",
      .help = "The least that is logged: debug, info, warning or error.",
      .apply = apply_log_level},
+    {.name = "audit_log",
+     .kind = Kind::text,
+     .placeholder = "FILE",
+     .help = "Append a line of JSON to this file for each change to the catalog.",
+     .apply = [](JobBuilder& d, const Value& v) { d.process.audit_log = v.trimmed(); }},
     {.name = "log_format",
      .kind = Kind::text,
      .placeholder = "FORMAT",

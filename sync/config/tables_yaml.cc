@@ -30,7 +30,7 @@ using Entry = std::set<std::pair<SettingKey, Printed>>;
 /// The list of tables, their names and their modes take the place of these.
 bool is_replaced(const Setting& setting) {
   constexpr auto kNames = std::to_array<std::string_view>(
-      {"base_path", "database", "table", "enabled", "targets", "sync_tool_classes"});
+      {"base_path", "database", "table", "enabled", "create", "targets", "sync_tool_classes"});
   return setting.group == Group::discovery || setting.has_scope(catalog::Setting::Scope::name) ||
          std::ranges::contains(kNames, setting.name);
 }
@@ -49,6 +49,7 @@ Entry entry_of(const Job& job, std::set<std::string>& secrets) {
   add({.setting = find_name("base_path")}, job.table.base_path);
   add({.setting = find_name("database")}, job.table.database);
   add({.setting = find_name("table")}, job.table.table);
+  add({.setting = find_name("create")}, job.table.policy.create ? "" : "false");
   for (const auto& [slot, value] : job.given->values) {
     const Setting& setting = *slot.setting;
     if (setting.support != Support::honoured || is_replaced(setting)) {

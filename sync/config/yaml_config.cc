@@ -29,7 +29,8 @@ const Setting* find_yaml_name(std::string_view name) {
 /// Reads maps of settings into one layer.
 class SectionReader {
  public:
-  SectionReader(const std::string& path, Layer& layer) : path_(&path), layer_(&layer) {}
+  SectionReader(const std::string& path, Layer& layer, bool is_search = false)
+      : path_(&path), layer_(&layer), is_search_(is_search) {}
 
   [[noreturn]] void fail(const YamlEntry& at, std::string_view cause) const {
     throw ConfigError(std::format("{}: {}", place(at), cause));
@@ -50,6 +51,8 @@ class SectionReader {
         fail(entry, "hoodie takes a map, each entry as `hoodie.some.key: value`.");
       }
       read_keys(entry, "", merged);
+    } else if (is_search_ && fold_name(entry.key) == "catalog") {
+      assign({.setting = find_name("catalog_pattern")}, entry.key, entry, merged);
     } else if (const Setting* setting = find_yaml_name(entry.key)) {
       assign({.setting = setting}, entry.key, entry, merged);
     } else if (const std::string key = text::lower(entry.key);
@@ -147,13 +150,15 @@ class SectionReader {
 
   const std::string* path_;
   Layer* layer_;
+  bool is_search_;            // An item of `discover:`.
   std::set<SettingKey> own_;  // Those that were written out here, not merged in.
 };
 
-/// An item of `tables:` or `discover:`, whose folder is the setting `needs`.
+/// An item of `tables:` or `discover:`, whose folder is the setting `needs`. In place of a root,
+/// `catalog:` may give a pattern of entries.
 Layer read_item(const YamlEntry& entry, std::string_view needs, const std::string& path) {
   Layer layer;
-  SectionReader reader(path, layer);
+  SectionReader reader(path, layer, /*is_search=*/needs == "root");
   if (entry.is_plain()) {
     reader.read_as(needs, entry);
   } else {
@@ -168,9 +173,10 @@ Layer read_item(const YamlEntry& entry, std::string_view needs, const std::strin
   }
   for (const Setting& setting : settings()) {
     const bool is_given = layer.gives(setting);
-    if (setting.name == needs && !is_given) {
-      reader.fail(entry,
-                  std::format("this {} has no {}.", needs == "root" ? "entry" : "table", needs));
+    if (setting.name == needs && !is_given &&
+        (needs != "root" || !layer.gives(*find_name("catalog_pattern")))) {
+      reader.fail(entry, needs == "root" ? R"(this entry has no root. Give one, or `catalog: "*"`.)"
+                                         : "this table has no base_path.");
     }
     if (setting.group >= Group::process && layer.find({.setting = &setting}) != nullptr) {
       reader.fail(entry,

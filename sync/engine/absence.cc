@@ -58,6 +58,9 @@ MissingEntryDecision check_missing_entry(const TableName& name, source::Snapshot
                                          const TableSettings& settings,
                                          catalog::MetaSyncOperations& catalog, Outcome::Time now,
                                          bool writes) {
+  if (!settings.policy.create) {
+    return {.is_left_to_owner = true};
+  }
   if (settings.search.discovered &&
       stays_dropped(name, snapshot.last_commit(), settings, catalog, writes)) {
     return {.is_dropped = true};

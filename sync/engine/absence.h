@@ -11,6 +11,7 @@
 namespace metasync::engine {
 
 struct MissingEntryDecision {
+  bool is_left_to_owner = false;             // See Policy::create.
   bool is_dropped = false;                   // It stays away until the table's next commit.
   std::optional<Outcome::Time> waits_until;  // A writer may be about to make it.
 };

@@ -8,11 +8,19 @@
 namespace metasync::engine {
 namespace {
 
+constexpr std::size_t kExamples = 10;
+
+/// Counts those of `all` that are not `expected`, and keeps the first few.
 std::size_t count_beyond(const std::vector<catalog::Partition>& all,
-                         const std::vector<catalog::Partition>& expected) {
-  return static_cast<std::size_t>(std::ranges::count_if(all, [&](const auto& partition) {
-    return !std::ranges::binary_search(expected, partition);
-  }));
+                         const std::vector<catalog::Partition>& expected,
+                         std::vector<catalog::Partition>& examples) {
+  std::size_t count = 0;
+  for (const catalog::Partition& partition : all) {
+    if (!std::ranges::binary_search(expected, partition) && ++count <= kExamples) {
+      examples.push_back(partition);
+    }
+  }
+  return count;
 }
 
 }  // namespace
@@ -42,13 +50,21 @@ bool is_comparison_due(const SyncState& state, const TableSettings& settings, Ou
 Drift drift_between(const Plan& incremental, const Plan& full) {
   const PartitionChanges& all = full.partitions;
   const PartitionChanges& expected = incremental.partitions;
-  const Counts counts{.partitions_added = count_beyond(all.add, expected.add),
-                      .partitions_updated = count_beyond(all.move, expected.move) +
-                                            count_beyond(all.refresh, expected.refresh),
-                      .partitions_dropped = count_beyond(all.drop, expected.drop)};
-  return {.found =
-              counts != Counts() || !all.withheld.empty() || differs(incremental.after, full.after),
-          .counts = counts};
+  PartitionChanges examples;
+  const Counts counts{
+      .partitions_added = count_beyond(all.add, expected.add, examples.add),
+      .partitions_updated = count_beyond(all.move, expected.move, examples.move) +
+                            count_beyond(all.refresh, expected.refresh, examples.refresh),
+      .partitions_dropped = count_beyond(all.drop, expected.drop, examples.drop)};
+  const bool withholds = count_beyond(all.withheld, {}, examples.withheld) > 0;
+  for (const catalog::Partition& moved : examples.move) {
+    if (const auto old = all.moved_from.find(moved.values); old != all.moved_from.end()) {
+      examples.moved_from.insert(*old);
+    }
+  }
+  return {.found = counts != Counts() || withholds || differs(incremental.after, full.after),
+          .counts = counts,
+          .examples = std::move(examples)};
 }
 
 }  // namespace metasync::engine

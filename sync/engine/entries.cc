@@ -49,10 +49,13 @@ class EntryFinder {
         defaults_(views_of(settings, table, catalog.capabilities())) {}
 
   std::vector<ObservedView> run() && {
-    if (is_named(settings_) || !catalog_.capabilities().views) {
-      return entries_of(std::move(defaults_));
-    }
-    if (!look_at_expected()) {
+    if (!settings_.search.entries.empty()) {
+      for (const TableName& name : settings_.search.entries) {
+        look_at(name);
+      }
+    } else if (is_named(settings_) || !catalog_.capabilities().views) {
+      return named_entries();
+    } else if (!look_at_expected()) {
       for (const source::View& view : defaults_) {
         look_at(view.name);
       }
@@ -69,6 +72,15 @@ class EntryFinder {
   }
 
  private:
+  std::vector<ObservedView> named_entries() {
+    std::vector<ObservedView> entries = entries_of(defaults_);
+    const auto is_absent = [](const ObservedView& one) { return !one.observed.entry; };
+    if (!settings_.policy.create && !std::ranges::all_of(entries, is_absent)) {
+      std::erase_if(entries, is_absent);
+    }
+    return entries;
+  }
+
   /// Whether the name is one of the table's entries.
   bool look_at(const TableName& name) {
     const std::optional<Table>& entry = read(name);
@@ -167,7 +179,16 @@ class EntryFinder {
   }
 
   std::vector<ObservedView> choose_entries() {
-    const bool has_defaults = are_views_given() || are_defaults();
+    const bool creates = settings_.policy.create;
+    const std::vector<TableName>& given = settings_.search.entries;
+    if (found_.empty() && !creates && (!given.empty() || !settings_.policy.allow_move)) {
+      // Whatever has the name now is another table's.
+      return {{.view = {.name = given.empty() ? defaults_.back().name : common_name(given)}}};
+    }
+    const auto is_found = [&](const source::View& view) { return found_.contains(view.name); };
+    const bool has_defaults =
+        (are_views_given() || are_defaults()) &&
+        (creates || found_.empty() || std::ranges::all_of(defaults_, is_found));
     std::vector<source::View> views = has_defaults ? defaults_ : std::vector<source::View>();
     for (const auto& [name, entry] : found_) {
       if (!std::ranges::contains(views, name, &source::View::name)) {
@@ -184,6 +205,12 @@ class EntryFinder {
       entry.observed.entries = has_defaults && views.size() == defaults_.size()
                                    ? std::vector<std::string>()
                                    : truncated_list(names);
+      // A search of the catalog may be narrowed, and must not hide the others from later runs.
+      if (const auto& recorded = entry.observed.state.entries;
+          !given.empty() && !recorded.empty()) {
+        names.insert_range(recorded);
+        entry.observed.entries = truncated_list(names);
+      }
     }
     return entries;
   }
@@ -211,6 +238,27 @@ class EntryFinder {
 TableSettings adjusted_to(TableSettings settings, const catalog::Capabilities& capabilities) {
   settings.mapping.partitions.skip |= !capabilities.partitions;
   settings.batch_size = settings.batch_size.value_or(capabilities.batch_size);
+  return settings;
+}
+
+TableSettings keeping_conventions(TableSettings settings, const Observed& observed,
+                                  source::Snapshot& snapshot) {
+  if (settings.search.entries.empty() || !observed.entry) {
+    return settings;
+  }
+  const Table& entry = *observed.entry;
+  const bool is_for_spark = entry.parameters.contains(source::kSparkProviderKey);
+  settings.mapping.spark_data_source &= is_for_spark || observed.state.owned.spark;
+  // Spark may keep the real columns in its parameters alone.
+  const auto has_column = [&](const lake::Field& field) {
+    return std::ranges::contains(entry.columns, field.name, &catalog::Column::name) ||
+           std::ranges::any_of(entry.parameters, [&](const auto& parameter) {
+             return parameter.first.starts_with("spark.sql.sources.schema") &&
+                    parameter.second.contains(field.name);
+           });
+  };
+  settings.mapping.omit_meta_fields |=
+      std::ranges::none_of(snapshot.meta_columns(std::nullopt), has_column);
   return settings;
 }
 

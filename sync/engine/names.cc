@@ -1,5 +1,6 @@
 #include "metasync/engine/names.h"
 
+#include <algorithm>
 #include <format>
 
 #include "metasync/engine/sync.h"
@@ -7,6 +8,53 @@
 #include "metasync/text.h"
 
 namespace metasync::engine {
+namespace {
+
+constexpr std::string_view kStagingMark = "_metasync_";
+
+/// By the alias with the longest `from` that holds the location.
+Location mapped(const Location& location, std::span<const LocationAlias> aliases,
+                std::string LocationAlias::* from, std::string LocationAlias::* to) {
+  Location result = location;
+  std::size_t longest = 0;
+  for (const LocationAlias& alias : aliases) {
+    const Location folder(alias.*from);
+    const std::optional<std::string> rest =
+        folder.same_as(location) ? "" : folder.path_to(location);
+    if (rest && folder.path().size() > longest) {
+      longest = folder.path().size();
+      result = Location(join_path(alias.*to, *rest));
+    }
+  }
+  return result;
+}
+
+/// If the folder above is missing too, the cause may be a mount or the location map.
+bool is_gone(const Location& location, const lake::Storage& storage,
+             const Environment& environment) {
+  return !source::holds_table(storage) &&
+         environment.open_storage(Location(join_path(location.text(), "..")))
+             ->list("", lake::Listing::names);
+}
+
+}  // namespace
+
+catalog::TableName common_name(std::span<const catalog::TableName> entries,
+                               const catalog::TableName& preferred) {
+  const auto base_of = [&](catalog::TableName entry) {
+    for (const std::string_view suffix : source::kViewSuffixes) {
+      if (entry != preferred && entry.table.ends_with(suffix)) {
+        entry.table.resize(entry.table.size() - suffix.size());
+        break;
+      }
+    }
+    return entry;
+  };
+  if (entries.empty() || std::ranges::contains(entries, preferred, base_of)) {
+    return preferred;
+  }
+  return entries.size() == 1 ? entries.front() : base_of(std::ranges::min(entries));
+}
 
 catalog::TableName base_name(const TableSettings& settings, const catalog::TableName& own,
                              const catalog::Capabilities& capabilities) {
@@ -29,8 +77,16 @@ std::vector<source::View> views_of(const TableSettings& settings, const source::
 catalog::TableName staging_name(const catalog::TableName& name) {
   constexpr std::size_t kKept = 100;  // The whole must fit the 128 characters of a name.
   return {.database = name.database,
-          .table = std::format("{}_metasync_{}", name.table.substr(0, kKept),
+          .table = std::format("{}{}{}", name.table.substr(0, kKept), kStagingMark,
                                Digest().add(name.table).text())};
+}
+
+bool is_staging_name(const catalog::TableName& name) {
+  const std::size_t mark = name.table.rfind(kStagingMark);
+  const std::string digest =
+      mark == std::string::npos ? "" : name.table.substr(mark + kStagingMark.size());
+  return digest.size() == Digest().text().size() &&
+         digest.find_first_not_of("0123456789abcdef") == std::string::npos;
 }
 
 std::vector<catalog::TableName> staging_names(const catalog::TableName& name) {
@@ -47,23 +103,26 @@ std::shared_ptr<const source::Source> open_table(const TableSettings& settings,
     throw ConfigError("No table is named. Give its folder with --base-path.");
   }
   const Location location(settings.base_path);
-  return environment.open_source(location, environment.open_storage(location));
+  const std::shared_ptr<const lake::Storage> storage = environment.open_storage(location);
+  try {
+    return environment.open_source(location, storage);
+  } catch (const LakeError&) {
+    if (settings.search.entries.empty() || !is_gone(location, *storage, environment)) {
+      throw;
+    }
+  }
+  throw TableGone(std::format(
+      "The entry points at {:?}, which holds no table. Drop the entry, or restore the table.",
+      location.text()));
 }
 
 Location catalog_location(const TableSettings& settings) {
-  const Location location(settings.base_path);
-  std::optional<Location> mapped;
-  std::size_t longest = 0;
-  for (const LocationAlias& alias : settings.location_map) {
-    const Location folder(alias.read);
-    const std::optional<std::string> rest =
-        folder.same_as(location) ? "" : folder.path_to(location);
-    if (rest && folder.path().size() > longest) {
-      longest = folder.path().size();
-      mapped = Location(join_path(alias.registered, *rest));
-    }
-  }
-  return mapped.value_or(location);
+  return mapped(Location(settings.base_path), settings.location_map, &LocationAlias::read,
+                &LocationAlias::registered);
+}
+
+Location lake_location(const Location& registered, std::span<const LocationAlias> location_map) {
+  return mapped(registered, location_map, &LocationAlias::registered, &LocationAlias::read);
 }
 
 }  // namespace metasync::engine

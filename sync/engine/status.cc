@@ -2,28 +2,11 @@
 
 #include <algorithm>
 
-#include "engine/table_differ.h"
+#include "engine/entries.h"
+#include "engine/lag.h"
 #include "metasync/errors.h"
 
 namespace metasync::engine {
-namespace {
-
-std::vector<source::Commit> unsynced_commits(const Observed& observed, source::Snapshot& snapshot,
-                                             const std::string& last_synced) {
-  // The cursor knows of late finishers, whatever settings the last sync had.
-  const std::optional<Checkpoint>& checkpoint = observed.state.checkpoint;
-  if (checkpoint && observed.entry &&
-      checkpoint->watermark_digest == watermark_digest(*observed.entry)) {
-    if (source::Changes changes = snapshot.changes_since(checkpoint->cursor);
-        changes.unknown_because.empty()) {
-      return std::move(changes.commits);
-    }
-  }
-  return {std::ranges::upper_bound(snapshot.commits(), last_synced, {}, &source::Commit::id),
-          snapshot.commits().end()};
-}
-
-}  // namespace
 
 std::vector<Lag> measure_lag(const TableSettings& settings, catalog::MetaSyncOperations& catalog,
                              const Environment& environment) {
@@ -34,27 +17,17 @@ std::vector<Lag> measure_lag(const TableSettings& settings, catalog::MetaSyncOpe
   const auto now = environment.now();
   std::vector<Lag> lags;
   for (const auto& [view, observed] : entries) {
-    const catalog::TableName& name = view.name;
-    Lag lag{
-        .name = name, .exists = observed.entry.has_value(), .last_commit = snapshot->last_commit()};
-    if (observed.entry) {
-      // Another table's watermark says nothing of this one.
-      if (const std::string refusal =
-              refusal_of(*observed.entry, *table, catalog_location(settings), {});
-          !refusal.empty()) {
-        throw CatalogRefusal(name.text() + ": " + refusal);
-      }
-      if (observed.entry->parameters.contains(catalog::kLastCommitKey)) {
-        lag.last_synced = observed.entry->parameter(catalog::kLastCommitKey);
-      }
+    // Another table's watermark says nothing of this one.
+    if (const std::string refusal =
+            observed.entry ? refusal_of(*observed.entry, *table, catalog_location(settings), {})
+                           : "";
+        !refusal.empty()) {
+      throw CatalogRefusal(view.name.text() + ": " + refusal);
     }
-    for (const auto& commit : unsynced_commits(observed, *snapshot, lag.last_synced.value_or(""))) {
-      const source::Time completed = snapshot->completion_of(commit);
-      ++lag.commits_behind;
-      lag.time_behind =
-          std::max(lag.time_behind, std::chrono::floor<std::chrono::seconds>(now - completed));
-    }
-    lags.push_back(std::move(lag));
+    Lag& lag = lags.emplace_back(lag_of(observed, *snapshot));
+    lag.name = view.name;
+    lag.time_behind = std::chrono::floor<std::chrono::seconds>(
+        now - std::min(now, lag.behind_since.value_or(now)));
   }
   return lags;
 }

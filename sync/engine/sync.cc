@@ -9,6 +9,7 @@
 #include "engine/absence.h"
 #include "engine/apply/applier.h"
 #include "engine/comparison.h"
+#include "engine/lag.h"
 #include "engine/planning/columns.h"
 #include "engine/planning/entry.h"
 #include "engine/table_differ.h"
@@ -30,7 +31,7 @@ Counts counts_of(const Plan& plan) {
       std::ranges::count(plan.columns, ColumnChange::Kind::added, &ColumnChange::kind);
   return {.columns_added = static_cast<std::size_t>(added),
           .partitions_added = changes.add.size(),
-          .partitions_updated = changes.move.size() + changes.refresh.size(),
+          .partitions_updated = changes.move.size() + changes.refresh.size() + changes.touch.size(),
           .partitions_dropped = changes.drop.size()};
 }
 
@@ -50,7 +51,7 @@ Counts larger(const Counts& a, const Counts& b) {
 }
 
 bool shows_drift(const Plan& plan, const Policy& policy) {
-  return plan.entry != EntryChange::none || !plan.partitions.empty() ||
+  return plan.entry != EntryChange::none || !plan.partitions.only_touches() ||
          !plan.partitions.withheld.empty() || !plan.refusals.empty() ||
          (!policy.conditional && plan.final_parameters.contains(catalog::kLastCommitKey));
 }
@@ -68,6 +69,19 @@ std::string describe_withheld(const Plan& plan) {
 void fail(Outcome& outcome, std::string message) {
   outcome.status = Status::failed;
   outcome.error = std::move(message);
+}
+
+void note_state(const SyncState& state, Outcome& outcome) {
+  outcome.compared_at = state.compared;
+  outcome.has_standing_drift = state.drifted;
+}
+
+void note_lag(const Observed& observed, source::Snapshot& snapshot, Outcome& outcome) {
+  Lag lag = lag_of(observed, snapshot);
+  outcome.last_synced = std::move(lag.last_synced);
+  outcome.new_commits = std::move(lag.unsynced);
+  outcome.behind_since = lag.behind_since;
+  note_state(observed.state, outcome);
 }
 
 /// One catalog table's part in a run.
@@ -130,6 +144,13 @@ class SyncRun {
   std::vector<Outcome> finish(LakeReader& reader) && {
     try {
       attempt_until_done(reader);
+    } catch (const TableGone& gone) {
+      name_entries({});
+      for (EntrySync& one : entries_) {
+        one.outcome.status = Status::skipped;
+        one.outcome.is_gone = true;
+        one.outcome.plan.warnings.emplace_back(gone.what());
+      }
     } catch (const Error& error) {
       fail_the_rest(error);
     } catch (const std::bad_alloc&) {
@@ -174,13 +195,19 @@ class SyncRun {
     }
   }
 
+  /// So that the outcomes have names if the catalog or the lake does not answer.
+  void name_entries(const std::vector<catalog::TableName>& defaults) {
+    const std::vector<catalog::TableName>& given = settings_.search.entries;
+    entries_.clear();
+    for (const catalog::TableName& name : given.empty() ? defaults : given) {
+      entries_.push_back({.view = {.name = name}, .outcome = {.plan = {.name = name}}});
+    }
+  }
+
   void read_entries(const source::Source& table) {
     if (!is_adjusted_) {
-      // So that they have names if the catalog does not answer.
-      entries_.clear();
-      for (const source::View& view : views_of(settings_, table)) {
-        entries_.push_back({.view = view, .outcome = {.plan = {.name = view.name}}});
-      }
+      name_entries(views_of(settings_, table) | std::views::transform(&source::View::name) |
+                   std::ranges::to<std::vector>());
       settings_ = adjusted_to(settings_, catalog_.capabilities());
       is_adjusted_ = true;
     }
@@ -203,7 +230,7 @@ class SyncRun {
   void skip_absent(source::Snapshot& snapshot) {
     const auto is_absent = [](const EntrySync& one) { return !one.is_done && !one.observed.entry; };
     const auto first = std::ranges::find_if(entries_, is_absent);
-    if (first == entries_.end() || !catalog_.capabilities().views ||
+    if (first == entries_.end() || (!catalog_.capabilities().views && settings_.policy.create) ||
         std::ranges::any_of(entries_,
                             [](const EntrySync& one) { return one.record.has_written; })) {
       return;
@@ -211,7 +238,8 @@ class SyncRun {
     const MissingEntryDecision absence = check_missing_entry(first->view.name, snapshot, settings_,
                                                              catalog_, environment_.now(), writes_);
     for (EntrySync& one : entries_) {
-      if (is_absent(one) && (absence.is_dropped || absence.waits_until)) {
+      if (is_absent(one) &&
+          (absence.is_left_to_owner || absence.is_dropped || absence.waits_until)) {
         one.is_done = one.outcome.is_absent = true;
         one.outcome.status = Status::skipped;
         one.outcome.last_commit = snapshot.last_commit();
@@ -242,6 +270,11 @@ class SyncRun {
       throw LakeChanged(
           std::format("{:?} keeps being deleted or set up anew. Try again.", settings_.base_path));
     }
+    if (writes_ && environment_.before_apply) {
+      for (const auto& [one, decision] : decisions) {
+        environment_.before_apply(decision.plan);
+      }
+    }
     const auto refused = std::ranges::find_if(
         decisions, [](const auto& pair) { return pair.second.plan.is_blocked; });
     const std::string blocker = refused == decisions.end() ? "" : refused->first->view.name.text();
@@ -269,6 +302,9 @@ class SyncRun {
       }
       Observed observed = std::move(one.observed);
       one.outcome.last_commit = snapshot.last_commit();
+      if (!one.record.has_written) {
+        note_lag(observed, snapshot, one.outcome);
+      }
       for (const auto& [id, deadline] : observed.state.leases) {
         if (id == one.record.lease_id ||
             deadline < std::chrono::floor<Deadline::duration>(began_)) {
@@ -282,7 +318,7 @@ class SyncRun {
       if (one.record.has_written) {
         resume(one, observed);
       }
-      TableSettings settings = settings_;
+      TableSettings settings = keeping_conventions(settings_, observed, snapshot);
       settings.policy.force_recreate |= one.must_recreate;
       decisions.emplace_back(&one,
                              TableDiffer(reader.table(), snapshot, catalog_, settings, environment_)
@@ -319,7 +355,7 @@ class SyncRun {
         one.began_from = plan.full_because.empty() && !plan.cascade && !one.record.has_written
                              ? std::optional(SyncState::of(plan.before.value()))
                              : std::nullopt;
-        apply(decision, settings_, catalog_, environment_, one.record);
+        apply_and_note(one, decision);
       }
     } catch (const CatalogRefusal& refusal) {
       if (dynamic_cast<const SchemaChangeRefused*>(&refusal) != nullptr &&
@@ -346,6 +382,19 @@ class SyncRun {
     return true;
   }
 
+  void apply_and_note(EntrySync& one, const Decision& decision) {
+    try {
+      apply(decision, settings_, catalog_, environment_, one.record);
+    } catch (const CatalogError& error) {
+      if (one.record.has_written || dynamic_cast<const OutcomeUnknown*>(&error) != nullptr) {
+        one.outcome.interrupted.push_back(decision.plan);
+      }
+      throw;
+    }
+    one.outcome.has_applied = decision.plan.writes() && !decision.is_bookkeeping;
+    note_state(decision.state, one.outcome);
+  }
+
   /// After the catalog has refused a change of columns that the plan did not foresee. False if
   /// nothing is left to try.
   bool prepare_schema_fallback(EntrySync& one, const Plan& plan,
@@ -368,7 +417,7 @@ class SyncRun {
 
   void fail_the_rest(const Error& error) {
     if (entries_.empty()) {
-      entries_.push_back({.outcome = {.plan = {.name = base_name(settings_, {})}}});
+      name_entries({base_name(settings_, {})});
     }
     for (EntrySync& one : entries_) {
       if (!one.is_done) {

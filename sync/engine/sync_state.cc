@@ -95,6 +95,7 @@ SyncState read_state(const Json& json) {
                   .entries = json.value("entries", List()),
                   .dashes = json.value("dashes", false),
                   .writer_syncs = json.value("writer_syncs", false)};
+  state.drifted = json.value("drifted", false);
   if (json.contains("compared")) {
     state.compared = Deadline(std::chrono::milliseconds(json.at("compared").get<std::int64_t>()));
   }
@@ -124,6 +125,7 @@ Json state_json(const SyncState& state) {
   for (const auto& [key, is_set] : {std::pair("recreating", state.recreating),
                                     {"new_comments", state.owned.new_comments},
                                     {"more_missing", state.missing.has_more},
+                                    {"drifted", state.drifted},
                                     {"dashes", state.dashes},
                                     {"writer_syncs", state.writer_syncs}}) {
     if (is_set) {

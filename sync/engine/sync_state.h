@@ -63,6 +63,7 @@ struct SyncState {
   /// A replacement of this entry is being built, or this is that replacement.
   bool recreating = false;
   std::optional<Deadline> compared;  // When everything was last compared.
+  bool drifted = false;              // That found drift, which has not been mended.
   MissingPartitions missing;
   std::vector<std::string> refused;  // The live partitions that the catalog can't take.
   /// All the table's entries, as "database.table", if they are not those of its default name.

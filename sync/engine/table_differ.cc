@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/comparison.h"
+#include "engine/lag.h"
 #include "engine/planning/columns.h"
 #include "engine/writer_grace.h"
 #include "metasync/catalog/partitions.h"
@@ -156,6 +157,7 @@ Decision TableDiffer::read_and_plan(const source::View& view, Observed observed,
     if (settings_.policy.repair || !outcome.comparison->found) {
       decision = std::move(full);
     } else {
+      decision.state.drifted = true;
       decision.plan.warnings.emplace_back(
           "The catalog has drifted from the lake, and repair is off. `metasync verify` shows how, "
           "and `metasync sync --full` mends it.");
@@ -264,6 +266,9 @@ LakeContent TableDiffer::read_content(Observed& observed) {
     return content;
   }
 
+  if (settings_.policy.touch_partitions && observed.entry) {
+    content.to_touch = snapshot_.written_by(unsynced_commits(observed, snapshot_));
+  }
   source::Paths live;
   if (full) {
     if (environment_.before_full_scan) {

@@ -1,9 +1,11 @@
 #include "report/json.h"
 
 #include <array>
+#include <format>
 #include <utility>
 
 #include "metasync/safe_text.h"
+#include "report/changes.h"
 #include "report/plan_diff.h"
 
 namespace metasync::report {
@@ -34,16 +36,22 @@ Json changes_json(const engine::Plan& plan) {
   partitions["refresh"] = partitions_json(plan.partitions.refresh);
   partitions["drop"] = partitions_json(plan.partitions.drop);
   partitions["withheld"] = partitions_json(plan.partitions.withheld);
-  changes["other"] = array_of(entry_differences(plan), [](const EntryDifference& difference) {
-    return Json{{"part", difference.part},
-                {"name", unless_empty(difference.name)},
-                {"before", or_null(difference.before)},
-                {"after", or_null(difference.after)}};
-  });
+  partitions["touch"] = partitions_json(plan.partitions.touch);
+  changes["other"] =
+      array_of(entry_differences(plan), [](const Difference& one) { return change_json(one); });
   return changes;
 }
 
 }  // namespace
+
+std::string compact(const Json& json) {
+  return json.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+}
+
+Json time_json(const std::optional<engine::Outcome::Time>& time) {
+  return time ? Json(std::format("{:%FT%TZ}", std::chrono::floor<std::chrono::milliseconds>(*time)))
+              : Json();
+}
 
 void fill_counts(Json& object, const engine::Counts& counts) {
   object["columns_added"] = counts.columns_added;
@@ -65,6 +73,8 @@ std::string_view fill_outcome(Json& table, const engine::Outcome& outcome) {
 std::string_view fill_plan(Json& table, const engine::Outcome& outcome) {
   const std::string_view status = fill_outcome(table, outcome);
   table["drift"] = outcome.drift;
+  table["missing"] =
+      outcome.is_gone ? Json("table") : unless_empty(outcome.is_absent ? "entry" : "");
   table["full_because"] = unless_empty(safe_message(outcome.plan.full_because));
   table["changes"] = changes_json(outcome.plan);
   table["refusals"] = array_of(outcome.plan.refusals, safe_message);

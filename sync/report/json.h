@@ -26,6 +26,12 @@ Json array_of(const Items& items, Convert convert) {
   return array;
 }
 
+/// On one line, in ASCII, so that no reader sees a line end in it. Bytes that are not UTF-8 are
+/// replaced.
+[[nodiscard]] std::string compact(const Json& json);
+/// In UTC, to the millisecond.
+[[nodiscard]] Json time_json(const std::optional<engine::Outcome::Time>& time);
+
 void fill_counts(Json& object, const engine::Counts& counts);
 /// Adds the counts, the last commit and any periodic comparison to `table`, and returns the status.
 std::string_view fill_outcome(Json& table, const engine::Outcome& outcome);

@@ -10,7 +10,7 @@ namespace metasync::report {
 namespace {
 
 using catalog::Properties;
-using Differences = std::vector<EntryDifference>;
+using Differences = std::vector<Difference>;
 
 constexpr std::string_view kSparkSchema = "spark.sql.sources.schema";
 
@@ -23,7 +23,7 @@ std::optional<std::string> unless_empty(const std::string& text) {
   return text.empty() ? std::nullopt : std::optional(text);
 }
 
-void compare(Differences& differences, EntryDifference difference) {
+void compare(Differences& differences, Difference difference) {
   if (difference.before == difference.after) {
     return;
   }
@@ -78,7 +78,7 @@ void compare_parameters(Differences& differences, Properties before, Properties 
 
 }  // namespace
 
-std::vector<EntryDifference> entry_differences(const engine::Plan& plan) {
+std::vector<Difference> entry_differences(const engine::Plan& plan) {
   const catalog::Table none;
   const catalog::Table& before = plan.before ? *plan.before : none;
   const catalog::Table& after = plan.after;

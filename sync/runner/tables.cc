@@ -1,87 +1,24 @@
 #include "metasync/runner/tables.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <format>
 #include <map>
 #include <ranges>
 #include <utility>
 
 #include "metasync/catalog/back_end.h"
-#include "metasync/digest.h"
 #include "metasync/engine/entry_index.h"
 #include "metasync/engine/names.h"
 #include "metasync/errors.h"
 #include "metasync/parallel.h"
 #include "runner/discovery.h"
 #include "runner/name_template.h"
+#include "runner/table_finder.h"
 
 namespace metasync::runner {
 namespace {
 
 using Names = std::vector<catalog::TableName>;
-
-/// By the path alone, so that workers agree however they spell the file system.
-bool is_in(const config::Shard& shard, const Location& location) {
-  return Digest().add(location.path()).value() % shard.count == shard.index;
-}
-
-void add_job(config::Job job, const config::Shard& shard, TableSet& tables) {
-  engine::TableSettings& settings = job.table;
-  const Location location(settings.base_path);
-  const bool in_shard = is_in(shard, location);
-  settings.search.database_is_template = settings.database.contains('{');
-  settings.search.table_is_template = settings.table.contains('{');
-  settings.search.discovered = !job.discovery.root.empty();
-  try {
-    settings.database = fill_template(settings.database, location, job.discovery.root);
-    settings.table = fill_template(settings.table, location, job.discovery.root);
-  } catch (const LakeError& error) {
-    if (in_shard) {
-      tables.errors.push_back({.folder = location.text(), .error = error.what()});
-    }
-    return;
-  }
-  catalog::TableName name{settings.database, settings.table};
-  tables.jobs.push_back({.job = std::move(job), .name = std::move(name), .in_shard = in_shard});
-}
-
-Location without_links(const Location& location) {
-  std::error_code error;
-  const std::string real =
-      location.is_local() ? std::filesystem::canonical(location.path(), error).string() : "";
-  return real.empty() ? location : Location(real);
-}
-
-void add_discovered(const config::Config& config, const engine::Environment& environment,
-                    const OpenTable& known, TableSet& tables) {
-  std::multimap<std::string, Location> seen;
-  const auto is_new = [&](const Location& given) {
-    const Location location = without_links(given);
-    const auto [first, last] = seen.equal_range(location.path());
-    const bool result = std::none_of(
-        first, last, [&](const auto& other) { return location.same_as(other.second); });
-    seen.emplace(location.path(), location);
-    return result;
-  };
-  for (const config::Job& job : config.jobs) {
-    is_new(Location(job.table.base_path));
-  }
-  for (const auto root :
-       config.roots | std::views::chunk_by(std::mem_fn(&config::Job::is_same_table))) {
-    const config::Discovery& discovery = root.front().discovery;
-    for (const std::string& path :
-         find_tables(discovery, config.process.parallel, environment, known, tables.errors)) {
-      const std::string base_path = join_path(Location(discovery.root).text(), path);
-      if (is_new(Location(base_path))) {
-        for (config::Job job : root) {
-          job.table.base_path = base_path;
-          add_job(std::move(job), config.process.shard, tables);
-        }
-      }
-    }
-  }
-}
 
 Names read_names(ResolvedJob& resolved, const engine::Environment& environment,
                  const OpenTable& known) {
@@ -144,18 +81,21 @@ void check_templates(const config::Config& config) {
 }
 
 TableSet resolve_tables(const config::Config& config, const engine::Environment& environment,
-                        const OpenTable& known) {
+                        const OpenTable& known, CatalogSearch* catalogs) {
   check_templates(config);
-  TableSet tables;
-  for (const config::Job& job : config.jobs) {
-    add_job(job, config.process.shard, tables);
-  }
-  add_discovered(config, environment, known, tables);
+  ConnectionPool pool(config.process.parallel);
+  CatalogSearch once(pool, config.process.parallel);
+  TableSet tables =
+      find_all_tables(config, environment, known, catalogs == nullptr ? once : *catalogs);
   std::vector<Names> names(tables.jobs.size());
   for_each_index(names.size(), config.process.parallel, [&](std::size_t index) {
     const config::Job& job = tables.jobs[index].job;
-    if (job.enabled && !job.table.base_path.empty()) {
-      names[index] = read_names(tables.jobs[index], environment, known);
+    if (job.enabled && !job.table.base_path.empty() && job.table.search.entries.empty()) {
+      Names wanted = read_names(tables.jobs[index], environment, known);
+      // A table that gets no new entry takes no other table's name.
+      if (job.table.policy.create) {
+        names[index] = std::move(wanted);
+      }
     }
   });
   find_name_conflicts(tables.jobs, names);
@@ -169,6 +109,9 @@ bool covers(const config::Config& config, const Location& location) {
     return location.same_as(Location(job.table.base_path));
   };
   const auto finds = [&](const config::Job& job) {
+    if (job.discovery.root.empty()) {
+      return false;
+    }
     const Location root(job.discovery.root);
     const auto path = root.same_as(location) ? "" : root.path_to(location);
     return path && is_wanted(job.discovery, *path);

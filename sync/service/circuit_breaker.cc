@@ -1,6 +1,7 @@
 #include "service/circuit_breaker.h"
 
 #include <algorithm>
+#include <format>
 #include <utility>
 
 #include <spdlog/spdlog.h>
@@ -13,6 +14,9 @@ namespace metasync::service {
 namespace {
 
 constexpr std::chrono::seconds kLongestPause(15);
+/// Together they show within a minute that a catalog is down, even one that hangs.
+constexpr std::chrono::seconds kProbeInterval(20);
+constexpr std::chrono::seconds kLongestSilence(20);
 
 /// Why the catalog did not answer, or "". A refusal is an answer, and each table will report it.
 std::string silence_of(const std::function<void()>& call) {
@@ -28,31 +32,41 @@ std::string silence_of(const std::function<void()>& call) {
 
 }  // namespace
 
-CircuitBreaker::CircuitBreaker(std::function<void(const Endpoint&)> probe,
-                               std::function<void(const std::string&)> release)
+CircuitBreaker::CircuitBreaker(Probe probe, std::function<void(const std::string&)> release)
     : probe_(std::move(probe)),
       release_(std::move(release)),
       prober_(std::bind_front(&CircuitBreaker::probe_until_stopped, this)) {}
 
 void CircuitBreaker::configure(const config::Config& config) {
   const std::scoped_lock lock(mutex_);
-  for (auto& [identity, catalog] : catalogs_) {
-    end_outage(catalog);
-  }
-  catalogs_.clear();
+  std::map<std::string, Catalog> old = std::exchange(catalogs_, {});
   for (const config::Job* job : config.all_jobs()) {
-    if (job->enabled) {
-      catalogs_[catalog::identity_of(*job->endpoint)].endpoint = job->endpoint;
+    const std::string identity = catalog::identity_of(*job->endpoint);
+    if (job->enabled && !catalogs_.contains(identity)) {
+      const std::string error = error_of(old[identity]);
+      catalogs_[identity] = {
+          .endpoint = job->endpoint,
+          .error = error,
+          .next_probe = error.empty() ? Clock::now() + kProbeInterval : Clock::now()};
     }
   }
+  for (auto& [identity, catalog] : old) {
+    end_outage(catalog);  // Its tables come back if they must wait again.
+  }
+  has_new_probe_ = true;
+  changed_.notify_one();
 }
 
 void CircuitBreaker::end_outage(Catalog& catalog) {
   std::ranges::for_each(catalog.waiting, release_);
-  catalog = {.endpoint = catalog.endpoint};
+  catalog = {.endpoint = catalog.endpoint, .next_probe = Clock::now() + kProbeInterval};
 }
 
 void CircuitBreaker::note_failure(Catalog& catalog, const std::string& error) {
+  if (catalog.error.empty()) {
+    spdlog::warn("{} does not answer. Its tables wait until it does.",
+                 catalog::label_of(*catalog.endpoint));
+  }
   catalog.error = error;
   catalog.next_probe = Clock::now() + backoff(++catalog.failures, kLongestPause);
 }
@@ -61,9 +75,8 @@ void CircuitBreaker::report(const catalog::Endpoint& endpoint, const std::string
   const std::scoped_lock lock(mutex_);
   const auto found = catalogs_.find(catalog::identity_of(endpoint));
   if (found != catalogs_.end() && found->second.error.empty()) {
-    spdlog::warn("{} does not answer. Its tables wait until it does.", catalog::label_of(endpoint));
     note_failure(found->second, error);
-    has_new_outage_ = true;
+    has_new_probe_ = true;
     changed_.notify_one();
   }
 }
@@ -78,6 +91,21 @@ bool CircuitBreaker::holds_back(const catalog::Endpoint& endpoint, const std::st
   return true;
 }
 
+std::string CircuitBreaker::error_of(const Catalog& catalog) {
+  if (catalog.error.empty() && catalog.asked_at &&
+      Clock::now() - *catalog.asked_at > kLongestSilence) {
+    return std::format("{} has not answered for over {}. Check it, and the network.",
+                       catalog::label_of(*catalog.endpoint), kLongestSilence);
+  }
+  return catalog.error;
+}
+
+bool CircuitBreaker::is_down(const catalog::Endpoint& endpoint) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = catalogs_.find(catalog::identity_of(endpoint));
+  return found != catalogs_.end() && !error_of(found->second).empty();
+}
+
 std::vector<CatalogHealth> CircuitBreaker::health() const {
   const std::scoped_lock lock(mutex_);
   std::vector<CatalogHealth> all;
@@ -85,12 +113,37 @@ std::vector<CatalogHealth> CircuitBreaker::health() const {
     const std::string name = catalog::label_of(*catalog.endpoint);
     // Two logins to one server have one name.
     if (const auto same = std::ranges::find(all, name, &CatalogHealth::name); same == all.end()) {
-      all.push_back({name, catalog.error});
+      all.push_back({name, error_of(catalog)});
     } else if (same->error.empty()) {
-      same->error = catalog.error;
+      same->error = error_of(catalog);
     }
   }
   return all;
+}
+
+CircuitBreaker::Catalog* CircuitBreaker::find(const Endpoint& endpoint) {
+  const auto found = catalogs_.find(catalog::identity_of(*endpoint));
+  return found == catalogs_.end() || found->second.endpoint != endpoint ? nullptr : &found->second;
+}
+
+void CircuitBreaker::probe(const Endpoint& endpoint) {
+  const std::string error = silence_of([&] { probe_(endpoint); });
+  const std::scoped_lock lock(mutex_);
+  Catalog* catalog = find(endpoint);
+  if (catalog == nullptr) {
+    return;
+  }
+  catalog->asked_at.reset();
+  has_new_probe_ = true;
+  changed_.notify_one();
+  if (!error.empty()) {
+    note_failure(*catalog, error);
+    return;
+  }
+  if (!catalog->error.empty()) {
+    spdlog::info("{} answers again.", catalog::label_of(*endpoint));
+  }
+  end_outage(*catalog);
 }
 
 void CircuitBreaker::probe_until_stopped(const std::stop_token& stop) {
@@ -102,22 +155,18 @@ void CircuitBreaker::probe_until_stopped(const std::stop_token& stop) {
         first == catalogs_.end() ? Clock::time_point::max() : first->second.next_probe;
     if (const Clock::time_point now = Clock::now(); now < due) {
       changed_.wait_until(lock, stop, std::min(due, now + std::chrono::hours(1)),
-                          [&] { return std::exchange(has_new_outage_, false); });
+                          [&] { return std::exchange(has_new_probe_, false); });
       continue;
     }
-    const Endpoint endpoint = first->second.endpoint;
-    lock.unlock();
-    const std::string error = silence_of([&] { probe_(endpoint); });
-    lock.lock();
-    const auto found = catalogs_.find(catalog::identity_of(*endpoint));
-    if (found == catalogs_.end() || found->second.endpoint != endpoint) {
-      continue;  // The config was reloaded meanwhile.
-    }
-    if (error.empty()) {
-      spdlog::info("{} answers again.", catalog::label_of(*endpoint));
-      end_outage(found->second);
-    } else {
-      note_failure(found->second, error);
+    Catalog& catalog = first->second;
+    catalog.next_probe = Clock::time_point::max();
+    if (!catalog.asked_at) {
+      catalog.asked_at = Clock::now();
+      probes_.remove_if([](const std::future<void>& one) {
+        return one.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+      });
+      probes_.push_back(
+          std::async(std::launch::async, &CircuitBreaker::probe, this, catalog.endpoint));
     }
   }
 }

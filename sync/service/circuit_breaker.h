@@ -2,9 +2,12 @@
 
 #include <condition_variable>
 #include <functional>
+#include <future>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <thread>
@@ -21,21 +24,25 @@ struct CatalogHealth {
 };
 
 /// Keeps tables away from a catalog that does not answer, while one probe asks it with backoff.
+/// The probe also asks a catalog that is up now and then, so that an idle lake shows an outage.
 /// Safe to share between threads.
 class CircuitBreaker {
  public:
   using Endpoint = std::shared_ptr<const catalog::Endpoint>;
 
-  /// `probe` makes one call. `release` is given each table that waited, once it may go on.
-  CircuitBreaker(std::function<void(const Endpoint&)> probe,
-                 std::function<void(const std::string& table)> release);
+  /// Makes one call. Each catalog's runs on a thread of its own, as it may hang.
+  using Probe = std::function<void(const Endpoint&)>;
 
-  /// Ends every outage, since the new settings may cure it.
+  /// `release` is given each table that waited, once it may go on.
+  CircuitBreaker(Probe probe, std::function<void(const std::string& table)> release);
+
+  /// A catalog that is down is asked again at once, since the new settings may cure it.
   void configure(const config::Config& config);
 
   void report(const catalog::Endpoint& endpoint, const std::string& error);
   /// If the catalog is down, notes that the table waits for it, and returns true.
   [[nodiscard]] bool holds_back(const catalog::Endpoint& endpoint, const std::string& table);
+  [[nodiscard]] bool is_down(const catalog::Endpoint& endpoint) const;
 
   [[nodiscard]] std::vector<CatalogHealth> health() const;
 
@@ -44,20 +51,26 @@ class CircuitBreaker {
     Endpoint endpoint;
     std::string error;
     int failures = 0;
-    Clock::time_point next_probe = Clock::time_point::max();
+    Clock::time_point next_probe;
+    std::optional<Clock::time_point> asked_at;  // Of a probe that is under way.
     std::set<std::string> waiting;
   };
 
+  [[nodiscard]] static std::string error_of(const Catalog& catalog);
+  /// Null if the config was reloaded meanwhile.
+  Catalog* find(const Endpoint& endpoint);
+  void probe(const Endpoint& endpoint);
   void end_outage(Catalog& catalog);
   static void note_failure(Catalog& catalog, const std::string& error);
   void probe_until_stopped(const std::stop_token& stop);
 
-  std::function<void(const Endpoint&)> probe_;
+  Probe probe_;
   std::function<void(const std::string&)> release_;
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
-  bool has_new_outage_ = false;
+  bool has_new_probe_ = false;
   std::map<std::string, Catalog> catalogs_;  // By identity.
+  std::list<std::future<void>> probes_;
   std::jthread prober_;
 };
 

@@ -1,5 +1,9 @@
 #include "service/metrics.h"
 
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
 #include <boost/scope/scope_exit.hpp>
 #include <prometheus/counter.h>
 #include <prometheus/histogram.h>
@@ -44,36 +48,73 @@ MetricFamily gauge(std::string name, std::string help, auto value) {
   return family;
 }
 
-std::vector<MetricFamily> gauges(const Overview& overview) {
-  MetricFamily lag = gauge("metasync_table_lag_seconds",
-                           "Time since a change that is not yet synced was first seen.");
-  MetricFamily failing = gauge("metasync_table_failing", "1 if the table's last sync failed.");
-  MetricFamily drift = gauge("metasync_table_drift", "1 if the last full comparison found drift.");
-  for (const TableStatus& table : overview.tables) {
+/// A few at a time, since the library takes far more memory for a sample than its text does.
+void append_table_gauge(std::string& text, const Overview& overview, MetricFamily family,
+                        double (*value_of)(const TableStatus&)) {
+  constexpr std::size_t kAtOnce = 200;
+  bool has_heading = false;
+  const auto flush = [&] {
+    const std::string part = prometheus::TextSerializer().Serialize({family});
+    const std::size_t samples = part.find('\n', part.find("\n# TYPE") + 1) + 1;
+    text.append(part, std::exchange(has_heading, true) ? samples : 0);
+    family.metric.clear();
+  };
+  overview.for_each_table([&](const TableStatus& table) {
     const catalog::TableName name = table.name();
     Labels labels{
         {"database", printable(name.database)}, {"table", printable(name.table)}, {"id", table.id}};
     if (const std::string& target = table.resolved->job.target; !target.empty()) {
       labels.push_back({"target", printable(target)});
     }
-    put(lag, labels, table.lag_seconds());
-    put(failing, labels, !table.error.empty());
-    put(drift, labels, table.drift);
+    put(family, labels, value_of(table));
+    if (family.metric.size() == kAtOnce) {
+      flush();
+    }
+  });
+  flush();
+}
+
+std::string table_gauges(const Overview& overview) {
+  std::string text;
+  append_table_gauge(
+      text, overview,
+      gauge("metasync_table_lag_seconds", "Time for which the catalog has lacked a change."),
+      [](const TableStatus& table) { return table.lag_seconds(); });
+  append_table_gauge(
+      text, overview,
+      gauge("metasync_table_failing", "1 if the last sync or full comparison failed."),
+      [](const TableStatus& table) { return table.error().empty() ? 0.0 : 1.0; });
+  append_table_gauge(
+      text, overview,
+      gauge("metasync_table_drift", "1 while drift that a full comparison found stands."),
+      [](const TableStatus& table) { return table.drift ? 1.0 : 0.0; });
+  append_table_gauge(text, overview, gauge("metasync_table_paused", "1 while the table is paused."),
+                     [](const TableStatus& table) { return table.is_paused ? 1.0 : 0.0; });
+  return text;
+}
+
+std::vector<MetricFamily> gauges(const Overview& overview) {
+  std::array<std::size_t, kHealthNames.size()> counts{};
+  overview.for_each_table(
+      [&](const TableStatus& table) { ++counts.at(std::to_underlying(table.health())); });
+  MetricFamily by_status = gauge("metasync_tables_by_status", "Tables that have each status.");
+  for (const auto [name, count] : std::views::zip(kHealthNames, counts)) {
+    put(by_status, {{"status", std::string(name)}}, count);
   }
   MetricFamily up = gauge("metasync_catalog_up", "0 while the catalog does not answer.");
   for (const CatalogHealth& catalog : overview.catalogs) {
     put(up, {{"catalog", printable(catalog.name)}}, catalog.error.empty());
   }
-  return {std::move(lag),
-          std::move(failing),
-          std::move(drift),
-          std::move(up),
-          gauge("metasync_tables", "Tables in this process's shard.", overview.tables.size()),
-          gauge("metasync_queue_length", "Tables that wait for a worker.", overview.queue_length),
-          gauge("metasync_unsearched_folders", "Folders that the last search could not list.",
-                overview.errors.size()),
-          gauge("metasync_config_valid", "0 if the last reload was refused.",
-                overview.config_error.empty())};
+  return {
+      std::move(by_status),
+      std::move(up),
+      gauge("metasync_tables", "Tables in this process's shard.",
+            std::ranges::fold_left(counts, std::size_t{0}, std::plus())),
+      gauge("metasync_queue_length", "Tables that wait for a worker.", overview.queue_length),
+      gauge("metasync_unsearched_folders",
+            "Folders and catalogs that the last search could not list.", overview.errors.size()),
+      gauge("metasync_config_valid", "0 if the last reload was refused.",
+            overview.config_error.empty())};
 }
 
 }  // namespace
@@ -91,6 +132,8 @@ struct Metrics::Families {
   Counters& errors = counters("metasync_errors_total", "Runs that failed.");
   Counters& partitions = counters("metasync_partitions_changed_total", "Partitions written.");
   Counters& events = counters("metasync_events_total", "Commit events received.");
+  Counters& lost_notices =
+      counters("metasync_lost_notices_total", "Audit lines and webhook messages that were lost.");
   Histograms& run_times = histograms("metasync_run_duration_seconds", "Time of a run.");
   Histograms& call_times =
       histograms("metasync_catalog_call_duration_seconds", "Time of a catalog call.");
@@ -100,6 +143,9 @@ Metrics::Metrics() : families_(std::make_unique<Families>()) {
   // A counter that first appears at 1 shows no increase.
   for (const char* cause : {"outage", "config", "table"}) {
     families_->errors.Add({{"cause", cause}});
+  }
+  for (const char* destination : {"audit_log", "webhook"}) {
+    families_->lost_notices.Add({{"destination", destination}});
   }
   for (const char* change : {"added", "updated", "dropped"}) {
     families_->partitions.Add({{"change", change}});
@@ -132,13 +178,17 @@ void Metrics::count_event(Trigger source, std::string_view result) {
       .Increment();
 }
 
+void Metrics::count_lost_notice(std::string_view destination) {
+  families_->lost_notices.Add({{"destination", std::string(destination)}}).Increment();
+}
+
 void Metrics::time_call(std::string_view call, std::chrono::duration<double> took) {
   observe(families_->call_times, {{"call", std::string(call)}}, took);
 }
 
 std::string Metrics::text(const Overview& overview) const {
   const prometheus::TextSerializer serializer;
-  return serializer.Serialize(gauges(overview)) +
+  return table_gauges(overview) + serializer.Serialize(gauges(overview)) +
          serializer.Serialize(families_->registry.Collect());
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -7,13 +8,14 @@
 
 #include "metasync/catalog/forwarding.h"
 #include "service/circuit_breaker.h"
-#include "service/tracked_table.h"
+#include "service/table_status.h"
 
 namespace metasync::service {
 
 /// How the service stands at one moment.
 struct Overview {
-  std::vector<TableStatus> tables;
+  /// As Service::for_each_table. The tables are not copied, as there may be 10,000.
+  std::function<void(const std::function<void(const TableStatus&)>&)> for_each_table;
   std::vector<CatalogHealth> catalogs;
   std::vector<runner::DiscoveryError> errors;
   std::string config_error;  // Why the last reload was refused.
@@ -29,6 +31,8 @@ class Metrics {
   void count_run(const RunSummary& run);
   /// `result` is "accepted", "refused" or "malformed".
   void count_event(Trigger source, std::string_view result);
+  /// `destination` is "audit_log" or "webhook".
+  void count_lost_notice(std::string_view destination);
   void time_call(std::string_view call, std::chrono::duration<double> took);
 
   [[nodiscard]] std::string text(const Overview& overview) const;

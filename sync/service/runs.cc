@@ -26,31 +26,32 @@ constexpr std::array kCounts{&engine::Counts::columns_added, &engine::Counts::pa
                              &engine::Counts::partitions_updated,
                              &engine::Counts::partitions_dropped};
 
-void add(engine::Counts& sum, const engine::Counts& more) {
+void add(RunSummary& run, const engine::Counts& of_entry) {
   for (const auto count : kCounts) {
-    sum.*count += more.*count;
+    run.counts.*count += of_entry.*count;
+    run.per_entry.*count = std::max(run.per_entry.*count, of_entry.*count);
   }
 }
 
-void subtract(engine::Counts& sum, const engine::Counts& part) {
+void subtract(RunSummary& run, const RunSummary& part) {
   for (const auto count : kCounts) {
-    sum.*count -= std::min(sum.*count, part.*count);
+    run.counts.*count -= std::min(run.counts.*count, part.counts.*count);
+    run.per_entry.*count -= std::min(run.per_entry.*count, part.per_entry.*count);
   }
 }
 
 void log_run(const std::string& name, const RunSummary& run, const std::string& last_error) {
-  const std::string counts = report::counts_text(run.counts);
+  const std::string counts = report::counts_text(run.per_entry);
   if (!run.error.empty()) {
     spdlog::log(run.error == last_error ? spdlog::level::debug : spdlog::level::err, "{}{}",
                 run.error.starts_with(name + ": ") ? "" : name + ": ", run.error);
   } else if (run.result() == "drift") {
     spdlog::warn("{}: the catalog has drifted from the lake. See `metasync verify`.", name);
   } else {
-    const bool has_state_to_save =
-        (run.result() != "unchanged" && run.status != Status::skipped) || !last_error.empty();
-    spdlog::log(has_state_to_save ? spdlog::level::info : spdlog::level::debug, "{}: {}{}{}", name,
-                run.kind == "repair" ? "repaired" : run.result(), counts.empty() ? "" : ", ",
-                counts);
+    const bool has_changed = run.result() != "unchanged" && run.status != Status::skipped;
+    spdlog::log(has_changed || !last_error.empty() ? spdlog::level::info : spdlog::level::debug,
+                "{}: {}{}{}", name, run.kind == "repair" ? "repaired" : run.result(),
+                counts.empty() ? "" : ", ", counts);
   }
 }
 
@@ -74,7 +75,7 @@ void summarize(RunSummary& run, std::span<const engine::Outcome> outcomes) {
   run.status = Status::skipped;
   for (const engine::Outcome& outcome : outcomes) {
     run.status = std::ranges::max(run.status, outcome.status, {}, severity);
-    add(run.counts, outcome.counts);
+    add(run, outcome.counts);
     run.misconfigured |= outcome.misconfigured;
     run.catalog_unavailable |= outcome.catalog_unavailable;
     run.drift |= outcome.drift;
@@ -98,10 +99,10 @@ std::vector<RunSummary> runs_in_comparison(const RunSummary& whole,
     const engine::Drift drift = outcome.comparison.value_or(engine::Drift());
     has_compared |= outcome.comparison.has_value();
     verify.drift |= drift.found;
-    add(verify.counts, drift.counts);
+    add(verify, drift.counts);
     if (drift.repaired) {
       repair.status = outcome.status == Status::created ? Status::created : Status::updated;
-      add(repair.counts, drift.counts);
+      add(repair, drift.counts);
     }
   }
   if (!has_compared) {
@@ -110,7 +111,7 @@ std::vector<RunSummary> runs_in_comparison(const RunSummary& whole,
   }
   std::vector<RunSummary> runs{verify};
   if (repair.status != Status::unchanged) {
-    subtract(sync.counts, repair.counts);
+    subtract(sync, repair);
     runs.push_back(repair);
   } else if (verify.drift && repairs && !whole.error.empty()) {
     sync.kind = "repair";
@@ -128,16 +129,20 @@ void fail(RunSummary& run, const std::exception& error) {
   run.catalog_unavailable = dynamic_cast<const CatalogUnavailable*>(&error) != nullptr;
 }
 
-void record(TrackedTable& tracked, Metrics& metrics, RunSummary& run,
+void record(WorkerContext& context, TrackedTable& tracked, RunSummary& run,
             std::span<const engine::Outcome> outcomes) {
   run.took = std::chrono::system_clock::now() - run.began;
-  metrics.count_run(run);
+  context.metrics.count_run(run);
+  if (run.kind != "verify" && run.error.empty()) {
+    context.history.count_changes(run.per_entry);
+  }
   const TableStatus before = tracked.with([&](TableStatus& status) {
     TableStatus old = status;
+    status.runs.resize(std::min(status.runs.size(), kRunsKept - 1));
+    status.runs.reserve(status.runs.size() + 1);  // No more, as there may be 10,000 such lists.
     status.runs.insert(status.runs.begin(), run);
-    status.runs.resize(std::min(status.runs.size(), kRunsKept));
     if (!run.error.empty()) {
-      status.last_failure = run;
+      status.last_failure = std::make_shared<RunSummary>(run);
     }
     return old;
   });
@@ -155,7 +160,7 @@ void record(TrackedTable& tracked, Metrics& metrics, RunSummary& run,
   spdlog::mdc::put("trigger", std::string(to_string(run.trigger)));
   spdlog::mdc::put("status", std::string(run.result()));
   log_new_warnings(name, outcomes, tracked.retry_state.warnings);
-  log_run(name, run, before.error);
+  log_run(name, run, before.error());
   spdlog::mdc::clear();
 }
 

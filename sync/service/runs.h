@@ -4,8 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "service/metrics.h"
-#include "service/tracked_table.h"
+#include "service/worker_context.h"
 
 namespace metasync::service {
 
@@ -20,7 +19,7 @@ void fail(RunSummary& run, const std::exception& error);
 
 /// Ends the run, and tells the table's history, the metrics and the log. An error or a warning that
 /// the table's last run had too is not logged again. Only for the worker that holds the table.
-void record(TrackedTable& tracked, Metrics& metrics, RunSummary& run,
+void record(WorkerContext& context, TrackedTable& tracked, RunSummary& run,
             std::span<const engine::Outcome> outcomes);
 
 }  // namespace metasync::service

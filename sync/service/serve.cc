@@ -108,8 +108,11 @@ class Daemon {
     if (next.service.http.listen != http.listen || next.parallel != first_.parallel ||
         next.service.kafka != first_.service.kafka || next.log_level != first_.log_level ||
         next.json_log != first_.json_log || next.stores.parallel != first_.stores.parallel ||
-        next.stores.retry_time != first_.stores.retry_time) {
-      spdlog::warn("A change of listen, parallel, Kafka, the stores or the log takes a restart.");
+        next.stores.retry_time != first_.stores.retry_time || next.audit_log != first_.audit_log ||
+        next.service.webhook_url != first_.service.webhook_url) {
+      spdlog::warn(
+          "A change of listen, parallel, Kafka, the webhook, the stores or the logs takes a "
+          "restart.");
     }
   }
 

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <condition_variable>
 #include <format>
 #include <utility>
 
+#include <boost/scope/scope_exit.hpp>
 #include <spdlog/spdlog.h>
 
 #include "metasync/errors.h"
+#include "metasync/text.h"
 #include "service/worker_context.h"
 
 namespace metasync::service {
@@ -17,8 +20,8 @@ constexpr std::chrono::seconds kUsualWait(2);
 
 void check(const config::Config& config) {
   for (const config::Job* job : config.all_jobs()) {
-    if (job->table.base_path.empty() && job->discovery.root.empty()) {
-      throw ConfigError("The config names no table. Give a base path or a root.");
+    if (job->table.base_path.empty() && !job->discovery.searches()) {
+      throw ConfigError("The config names no table. Give a base path, a root or --from-catalog.");
     }
     if (job->table.policy.force_recreate) {
       throw ConfigError(
@@ -44,12 +47,13 @@ std::set<std::pair<std::string, std::string>> aliases_in(const config::Config& c
 
 Service::Service(config::Config config, engine::Environment environment,
                  const runner::ConnectionPool::Connect& connect)
-    : context_(config.process.parallel, std::move(environment), connect) {
+    : context_(config.process, std::move(environment), connect) {
   const std::size_t workers = config.process.parallel;
   configure(std::move(config));
   while (workers_.size() < workers) {
     workers_.emplace_back(&Service::work_until_drained, this);
   }
+  sampler_ = std::jthread(std::bind_front(&Service::sample_until_stopped, this));
 }
 
 void Service::configure(config::Config config) {
@@ -62,6 +66,7 @@ void Service::configure(config::Config config) {
   context_.breaker.configure(config);
   discovery_.configure(std::make_shared<config::Config>(std::move(config)));
   context_.pool.close_idle();
+  context_.probe_pool.close_idle();
   note_config_error("");
 }
 
@@ -165,13 +170,21 @@ std::string Service::unreadiness() const {
   return std::ranges::all_of(context_.breaker.health(), is_up) ? "" : "a catalog does not answer";
 }
 
-/// When every worker is held up, no poll finds the changes, and the tables must not seem current.
-void Service::count_waiting_as_lag(TableStatus& table) const {
-  const std::optional<Time> since = context_.queue.waiting_since(table.id);
-  if (!table.behind_since && since && std::chrono::system_clock::now() - *since > kUsualWait) {
-    table.behind_since = since;
-  }
+void Service::sample_until_stopped(const std::stop_token& stop) {
+  std::mutex mutex;
+  std::condition_variable_any never;
+  std::unique_lock lock(mutex);
+  do {
+    double longest = 0;
+    const Time now = std::chrono::system_clock::now();
+    for_each_table(
+        [&](const TableStatus& table) { longest = std::max(longest, table.lag_seconds(now)); });
+    context_.history.add_sample(longest);
+  } while (!never.wait_for(lock, stop, History::kStep, [&] { return stop.stop_requested(); }));
 }
+
+// When every worker is held up, no poll finds the changes, and the tables must not seem current.
+// So in these two, a long wait for a worker counts as lag.
 
 std::optional<TableStatus> Service::status(const std::string& id) const {
   const std::shared_ptr<TrackedTable> tracked = registry_.find(id);
@@ -179,15 +192,61 @@ std::optional<TableStatus> Service::status(const std::string& id) const {
     return std::nullopt;
   }
   TableStatus table = tracked->status();
-  count_waiting_as_lag(table);
+  const std::optional<Time> since = context_.queue.waiting_since(id);
+  if (!table.behind_since && since && std::chrono::system_clock::now() - *since > kUsualWait) {
+    table.behind_since = since;
+  }
   return table;
 }
 
+void Service::for_each_table(const std::function<void(const TableStatus&)>& visit) const {
+  const std::map<std::string, Time> waiting =
+      context_.queue.waiting_since_before(std::chrono::system_clock::now() - kUsualWait);
+  const std::shared_ptr<const TableRegistry::Tables> tables = registry_.own_tables();
+  for (const std::shared_ptr<TrackedTable>& tracked : *tables) {
+    tracked->with([&](TableStatus& table) {
+      const std::optional<Time> own = table.behind_since;
+      const boost::scope::scope_exit restore([&] { table.behind_since = own; });
+      if (const auto since = waiting.find(table.id); !own && since != waiting.end()) {
+        table.behind_since = since->second;
+      }
+      visit(table);
+    });
+  }
+}
+
+std::vector<std::string> Service::ids_named(std::string_view name, std::string_view target) const {
+  const std::string wanted = text::lower(name);
+  const auto is_wanted = [&](const catalog::TableName& one) {
+    return text::equal_ignoring_case(one.text(), wanted);
+  };
+  std::vector<std::string> ids;
+  for_each_table([&](const TableStatus& table) {
+    if ((target.empty() || target == table.resolved->job.target) &&
+        (is_wanted(table.name()) || std::ranges::any_of(table.entries, is_wanted))) {
+      ids.push_back(table.id);
+    }
+  });
+  return ids;
+}
+
+void Service::ask(const std::string& id, Trigger trigger,
+                  const std::function<void(Requests&)>& add) {
+  if (const std::shared_ptr<TrackedTable> tracked = registry_.find(id)) {
+    context_.ask(*tracked, trigger, add);
+  }
+}
+
+void Service::set_paused(const std::string& id, bool is_paused) {
+  registry_.set_paused(id, is_paused);
+  if (const std::shared_ptr<TrackedTable> tracked = registry_.find(id)) {
+    context_.ask(*tracked, Trigger::request, [&](Requests& asked) { asked.sync = !is_paused; });
+  }
+}
+
 Overview Service::overview() const {
-  std::vector<TableStatus> tables = registry_.own_tables();
-  std::ranges::for_each(tables, std::bind_front(&Service::count_waiting_as_lag, this));
   const std::scoped_lock lock(mutex_);
-  return {.tables = std::move(tables),
+  return {.for_each_table = std::bind_front(&Service::for_each_table, this),
           .catalogs = context_.breaker.health(),
           .errors = registry_.errors(),
           .config_error = config_error_,

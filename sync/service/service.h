@@ -48,12 +48,24 @@ class Service {
   /// Ends the runs in hand and those that events asked for, and starts no more.
   void drain();
   [[nodiscard]] bool is_draining() const { return is_draining_; }
+  [[nodiscard]] bool has_searched() const { return discovery_.has_searched(); }
   /// Why it is not ready, or "".
   [[nodiscard]] std::string unreadiness() const;
 
   [[nodiscard]] Overview overview() const;
   /// Nullopt unless it is a table of this process's shard.
   [[nodiscard]] std::optional<TableStatus> status(const std::string& id) const;
+  /// Visits those tables in order of path. `visit` runs under the table's lock.
+  void for_each_table(const std::function<void(const TableStatus&)>& visit) const;
+  /// Those that are called `database.table`, or have such an entry. An empty `target` is any.
+  [[nodiscard]] std::vector<std::string> ids_named(std::string_view name,
+                                                   std::string_view target) const;
+
+  /// As WorkerContext::ask.
+  void ask(const std::string& id, Trigger trigger, const std::function<void(Requests&)>& add);
+  /// A paused table is polled, and not synced. A run that is under way goes on.
+  void set_paused(const std::string& id, bool is_paused);
+
   [[nodiscard]] WorkerContext& context() { return context_; }
 
  private:
@@ -61,7 +73,7 @@ class Service {
   bool enqueue(const Location& location, Trigger source, const Ack& ack);
   EventResult route(const Event& event, Trigger source, const Ack& ack);
   void work_until_drained();
-  void count_waiting_as_lag(TableStatus& table) const;
+  void sample_until_stopped(const std::stop_token& stop);
 
   WorkerContext context_;
   TableRegistry registry_;
@@ -72,6 +84,7 @@ class Service {
   std::set<std::pair<std::string, std::string>> aliases_;  // Registered, then read.
   std::atomic<bool> is_draining_ = false;
   std::vector<std::jthread> workers_;
+  std::jthread sampler_;
 };
 
 }  // namespace metasync::service

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include <malloc.h>
 #include <spdlog/spdlog.h>
 
 #include "metasync/text.h"
+#include "service/entry_check.h"
 
 namespace metasync::service {
 namespace {
@@ -49,7 +51,7 @@ bool TableDiscovery::expect(const Location& location, Trigger trigger, Ack ack) 
 
 bool TableDiscovery::search(const config::Config& config) {
   runner::TableSet tables = runner::resolve_tables(
-      config, context_.environment, std::bind_front(&TableRegistry::known, &registry_));
+      config, context_.environment, std::bind_front(&TableRegistry::known, &registry_), &catalogs_);
   // Each search makes new indexes, and each new table would keep its own listing alive.
   for (runner::ResolvedJob& resolved : tables.jobs) {
     std::shared_ptr<engine::EntryIndex>& index = resolved.job.table.search.index;
@@ -61,6 +63,12 @@ bool TableDiscovery::search(const config::Config& config) {
       spdlog::error("{}", failure.error);
     }
   }
+  for (const std::string& warning : tables.warnings) {
+    if (!std::ranges::contains(warnings_, warning)) {
+      spdlog::warn("{}", warning);
+    }
+  }
+  warnings_ = tables.warnings;
   const auto own = std::ranges::count_if(tables.jobs, &runner::ResolvedJob::in_shard);
   const TableRegistry::Changes changes = registry_.update(std::move(tables));
   if (!has_searched_ || !changes.changed.empty() || !changes.removed.empty()) {
@@ -102,6 +110,10 @@ void TableDiscovery::search_until_stopped(const std::stop_token& stop) {
       }
     }
     const bool was_asked = !std::exchange(events, {}).empty();
+    if (!was_asked && !stop.stop_requested()) {
+      check_entries(context_, registry_);
+    }
+    malloc_trim(0);  // A search of 10,000 tables takes as much again as they do.
     lock.lock();
     std::chrono::milliseconds pause = config->process.service.discover_interval;
     // A table that is gone may be half-way through being made anew.

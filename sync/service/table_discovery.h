@@ -47,7 +47,10 @@ class TableDiscovery {
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
   std::shared_ptr<const config::Config> config_;
-  std::map<std::string, PendingEvent> pending_events_;                  // By location.
+  std::map<std::string, PendingEvent> pending_events_;  // By location.
+  /// With one connection, so that the workers keep the others.
+  runner::CatalogSearch catalogs_{context_.pool, 1};
+  std::vector<std::string> warnings_;                                   // Of the last search.
   std::map<std::string, std::shared_ptr<engine::EntryIndex>> indexes_;  // By catalog.
   std::atomic<bool> has_searched_ = false;
   std::jthread searcher_;

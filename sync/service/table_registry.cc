@@ -22,13 +22,14 @@ std::string id_of(const config::Job& job) {
 /// Each loading of the config makes its own endpoints, so those tell of any change of settings.
 bool is_same(const runner::ResolvedJob& a, const runner::ResolvedJob& b) {
   return a.job.endpoint == b.job.endpoint && a.name == b.name &&
+         a.job.table.search.entries == b.job.table.search.entries &&
          a.conflict.has_value() == b.conflict.has_value();
 }
 
 bool is_under(const std::vector<runner::DiscoveryError>& errors, const Location& location) {
   return std::ranges::any_of(errors, [&](const runner::DiscoveryError& failure) {
     const Location folder(failure.folder);
-    return folder.same_as(location) || folder.path_to(location);
+    return !failure.folder.empty() && (folder.same_as(location) || folder.path_to(location));
   });
 }
 
@@ -37,9 +38,14 @@ bool is_under(const std::vector<runner::DiscoveryError>& errors, const Location&
 TableRegistry::Changes TableRegistry::update(runner::TableSet tables) {
   const std::scoped_lock lock(mutex_);
   Changes changes;
-  std::map<std::string, std::shared_ptr<TrackedTable>> next;
+  decltype(tables_) next(tables.jobs.size());
   for (runner::ResolvedJob& resolved : tables.jobs) {
-    const std::string id = id_of(resolved.job);
+    std::string id = id_of(resolved.job);
+    // Two searches of a catalog may each find entries of one table.
+    if (const auto& entries = resolved.job.table.search.entries;
+        !entries.empty() && next.contains(id)) {
+      id = Digest().add(id).add(entries.front().text()).text();
+    }
     std::shared_ptr<TrackedTable>& tracked = next[id];
     if (tracked) {
       continue;
@@ -50,7 +56,8 @@ TableRegistry::Changes TableRegistry::update(runner::TableSet tables) {
         continue;
       }
     } else {
-      tracked = std::make_shared<TrackedTable>(TableStatus{.id = id});
+      tracked =
+          std::make_shared<TrackedTable>(TableStatus{.id = id, .is_paused = paused_.contains(id)});
     }
     tracked->with([&](TableStatus& status) {
       status.resolved = std::make_shared<runner::ResolvedJob>(std::move(resolved));
@@ -66,12 +73,38 @@ TableRegistry::Changes TableRegistry::update(runner::TableSet tables) {
   }
   tables_ = std::move(next);
   errors_ = std::move(tables.errors);
+  if (!changes.changed.empty() || !changes.removed.empty()) {
+    index_by_path();
+  }
+  return changes;
+}
+
+void TableRegistry::index_by_path() {
   places_.clear();
   for (const auto& [id, tracked] : tables_) {
     const Location location(tracked->resolved()->job.table.base_path);
     places_.emplace(location.path(), Place{location, id});
   }
-  return changes;
+  const auto own = std::make_shared<Tables>();
+  for (const auto& [path, place] : places_) {
+    if (const std::shared_ptr<TrackedTable>& tracked = tables_.at(place.id);
+        tracked->resolved()->in_shard) {
+      own->push_back(tracked);
+    }
+  }
+  own_ = own;
+}
+
+void TableRegistry::set_paused(const std::string& id, bool is_paused) {
+  const std::scoped_lock lock(mutex_);
+  if (is_paused) {
+    paused_.insert(id);
+  } else {
+    paused_.erase(id);
+  }
+  if (const auto found = tables_.find(id); found != tables_.end()) {
+    found->second->with([&](TableStatus& status) { status.is_paused = is_paused; });
+  }
 }
 
 std::shared_ptr<TrackedTable> TableRegistry::find(const std::string& id) const {
@@ -120,15 +153,9 @@ std::shared_ptr<const source::Source> TableRegistry::known(const Location& locat
   return nullptr;
 }
 
-std::vector<TableStatus> TableRegistry::own_tables() const {
+std::shared_ptr<const TableRegistry::Tables> TableRegistry::own_tables() const {
   const std::scoped_lock lock(mutex_);
-  std::vector<TableStatus> tables;
-  for (const auto& [path, place] : places_) {
-    if (TableStatus status = tables_.at(place.id)->status(); status.resolved->in_shard) {
-      tables.push_back(std::move(status));
-    }
-  }
-  return tables;
+  return own_;
 }
 
 std::vector<runner::DiscoveryError> TableRegistry::errors() const {

@@ -3,7 +3,9 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "service/tracked_table.h"
@@ -14,6 +16,8 @@ namespace metasync::service {
 /// threads.
 class TableRegistry {
  public:
+  using Tables = std::vector<std::shared_ptr<TrackedTable>>;
+
   struct Changes {
     std::vector<std::string> changed;  // Ids of tables that are new, or have new settings.
     std::vector<std::string> removed;
@@ -21,6 +25,10 @@ class TableRegistry {
 
   /// A table under a folder that could not be searched stays as it was.
   Changes update(runner::TableSet tables);
+
+  /// It holds even if the table leaves the registry and comes back, as it may while it is worked
+  /// on.
+  void set_paused(const std::string& id, bool is_paused);
 
   /// Null if there is none.
   [[nodiscard]] std::shared_ptr<TrackedTable> find(const std::string& id) const;
@@ -33,7 +41,7 @@ class TableRegistry {
   [[nodiscard]] std::shared_ptr<const source::Source> known(const Location& location) const;
 
   /// The tables of this process's shard, in order of path.
-  [[nodiscard]] std::vector<TableStatus> own_tables() const;
+  [[nodiscard]] std::shared_ptr<const Tables> own_tables() const;
   [[nodiscard]] std::vector<runner::DiscoveryError> errors() const;
 
  private:
@@ -42,9 +50,13 @@ class TableRegistry {
     std::string id;
   };
 
+  void index_by_path();
+
   mutable std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<TrackedTable>> tables_;
+  std::unordered_map<std::string, std::shared_ptr<TrackedTable>> tables_;
   std::multimap<std::string, Place> places_;  // By path.
+  std::shared_ptr<const Tables> own_ = std::make_shared<Tables>();
+  std::set<std::string> paused_;
   std::vector<runner::DiscoveryError> errors_;
 };
 

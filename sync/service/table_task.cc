@@ -2,7 +2,9 @@
 #include <utility>
 
 #include "metasync/errors.h"
+#include "service/notifications.h"
 #include "service/runs.h"
+#include "service/table_poll.h"
 #include "service/timing.h"
 #include "service/worker_context.h"
 
@@ -18,63 +20,15 @@ constexpr std::chrono::minutes kLongestPause(5);
 constexpr std::chrono::milliseconds kVerifyRetry = std::chrono::minutes(1);
 constexpr std::chrono::milliseconds kDriftRecheck = std::chrono::minutes(10);
 
-std::optional<Clock::time_point> earliest(const Outcomes& outcomes,
-                                          std::optional<Time> Outcome::* field) {
-  std::optional<Time> first;
-  for (const Outcome& outcome : outcomes) {
-    if (const std::optional<Time>& time = outcome.*field) {
-      first = std::min(*time, first.value_or(*time));
-    }
-  }
-  return first.transform([](Time time) {
+/// How often a table that may get no entry from us is checked for one from its owner.
+constexpr std::chrono::minutes kOwnerRecheck(5);
+
+std::optional<Clock::time_point> timer_for(const Outcomes& outcomes,
+                                           std::optional<Time> Outcome::* field) {
+  return earliest(outcomes, field).transform([](Time time) {
     const auto left = time - std::chrono::system_clock::now();
     return Clock::now() + left;
   });
-}
-
-bool has_synced_commits(const Outcomes& outcomes) {
-  return !std::ranges::all_of(outcomes, &Outcome::is_absent) &&
-         std::ranges::all_of(outcomes, [](const Outcome& outcome) {
-           return was_applied(outcome) && !outcome.waits_until;
-         });
-}
-
-/// Reads the table's set-up, lists its commits, and keeps it watched, even while it is gone.
-/// Returns a digest of all that a sync depends on. Throws Error.
-std::uint64_t poll_table(WorkerContext& context, TrackedTable& tracked, const std::string& id,
-                         const runner::ResolvedJob& resolved) {
-  const Location location(resolved.job.table.base_path);
-  const bool watches = resolved.job.schedule.watch && resolved.in_shard && location.is_local();
-  std::shared_ptr<const source::Source> table = tracked.table();
-  // Before each read, so that no change falls between the two.
-  const auto watch = [&] {
-    return watches &&
-           context.watcher.watch(id, location.path(), table ? table->commit_folder() : "");
-  };
-  if (!watches) {
-    context.watcher.forget(id);
-  } else if (!table) {
-    // The timeline's watch should come first, in case they run out.
-    try {
-      table = context.open(resolved);
-    } catch (const LakeError&) {
-      table = nullptr;  // It is opened again once its folder is watched.
-    }
-  }
-  bool is_watched = watch();
-
-  if (!tracked.table() || !table->is_current()) {
-    table = context.open(resolved);
-    is_watched = watch();
-  }
-  const source::Source::Poll poll = table->poll();
-  tracked.with([&](TableStatus& status) {
-    status.table = std::move(table);
-    status.is_watched = is_watched;
-    status.polled_at = std::chrono::system_clock::now();
-    status.last_commit = poll.last_commit;
-  });
-  return poll.digest;
 }
 
 class TableTask {
@@ -91,17 +45,24 @@ class TableTask {
     if (!resolved_->job.enabled) {
       context_.watcher.forget(item_.table);
       retry_ = {};
-      tracked_.with([&](TableStatus& now) { now = {.id = now.id, .resolved = now.resolved}; });
+      tracked_.with([&](TableStatus& now) {
+        now = {.id = now.id, .resolved = now.resolved, .is_paused = now.is_paused};
+      });
       return;
     }
     retry_.trigger = std::min(item_.trigger, retry_.trigger.value_or(item_.trigger));
+    take_requests();
     note_whether_to_compare();
+    if (is_paused()) {
+      watch_while_paused();
+      return;
+    }
     const bool was_attempted = sync_if_due();
     if (was_attempted && !retry_.waits) {
       retry_.acks.clear();
       retry_.trigger.reset();
     }
-    if (was_attempted && retry_.is_comparison_due) {
+    if (was_attempted && (retry_.is_comparison_due || retry_.requests.compare)) {
       compare();
     }
     set_timers();
@@ -116,40 +77,98 @@ class TableTask {
                                : std::chrono::milliseconds();
   }
 
+  bool is_paused() const {
+    return tracked_.with([](const TableStatus& status) { return status.is_paused; });
+  }
+
+  void take_requests() {
+    tracked_.ask([&own = retry_.requests](Requests& asked) {
+      own.sync |= asked.sync;
+      own.full |= asked.full;
+      own.compare |= asked.compare;
+      own.approval = asked.approval ? asked.approval : own.approval;
+      asked = {};
+    });
+  }
+
+  /// Whether the last comparison left something that only another can clear.
+  bool needs_recheck() const {
+    return tracked_.with(
+        [](const TableStatus& status) { return status.drift || !status.comparison_error.empty(); });
+  }
+
   void note_whether_to_compare() {
     // A reload is the way to ask whether drift has been repaired.
     const bool is_reloaded = resolved_ != retry_.tried_job;
     if (is_reloaded) {
       retry_.compare_not_before = {};
     }
-    retry_.is_comparison_due |= item_.verifies || (is_reloaded && tracked_.status().drift);
+    retry_.is_comparison_due |= item_.verifies || (is_reloaded && needs_recheck());
     // A timer may be left from before a reload that turned comparisons off.
     retry_.is_comparison_due &= verify_interval().count() > 0;
   }
 
+  void note_behind() {
+    tracked_.with([&](TableStatus& now) {
+      now.behind_since = now.behind_since.value_or(item_.asked_at.value_or(began_));
+    });
+  }
+
+  /// Its lag still shows. Its events count as dealt with, since resuming it syncs it.
+  void watch_while_paused() {
+    retry_.acks.clear();
+    retry_.trigger.reset();
+    retry_.requests = {};
+    retry_.asked_at.reset();
+    try {
+      if (poll_table(context_, tracked_, item_, *resolved_) != retry_.tried_timeline) {
+        note_behind();
+      }
+    } catch (const std::exception&) {
+      tracked_.with([](TableStatus& status) { status.table.reset(); });
+    }
+    set_poll_timer();
+  }
+
+  /// For a table that can't be read.
+  void conclude_unread(RunSummary& run, const std::exception& error) {
+    retry_.tried_timeline.reset();
+    retry_.requests = {};
+    tracked_.with([](TableStatus& status) { status.table.reset(); });
+    Outcomes outcomes;
+    if (dynamic_cast<const engine::TableGone*>(&error) == nullptr) {
+      fail(run, error);
+    } else {
+      run.status = engine::Status::skipped;
+      outcomes.push_back(
+          {.plan = {.warnings = {error.what()}}, .status = run.status, .is_gone = true});
+    }
+    if (run.error.empty() && tracked_.with([](const TableStatus& now) { return now.is_gone; })) {
+      return;  // One run in its history says so.
+    }
+    record(context_, tracked_, run, outcomes);
+    conclude(run, outcomes);
+  }
+
   /// False if the table waits for its catalog, or for room.
   bool sync_if_due() {
-    RunSummary run{.kind = "sync", .trigger = item_.trigger};
+    Requests& requests = retry_.requests;
+    RunSummary run{.kind = requests.full ? "repair" : "sync", .trigger = item_.trigger};
     std::uint64_t seen = 0;
     try {
-      seen = poll_table(context_, tracked_, item_.table, *resolved_);
+      seen = poll_table(context_, tracked_, item_, *resolved_);
       table_ = tracked_.table();
     } catch (const std::exception& error) {
-      retry_.tried_timeline.reset();
-      tracked_.with([](TableStatus& status) { status.table.reset(); });
-      fail(run, error);
-      record(tracked_, context_.metrics, run, {});
-      conclude(run, {});
+      conclude_unread(run, error);
       return true;
     }
-    if (seen == retry_.tried_timeline && resolved_ == retry_.tried_job && !retry_.awaits_files &&
-        Clock::now() < retry_.again_at.value_or(Clock::time_point::max())) {
+    if (seen != retry_.tried_timeline || resolved_ != retry_.tried_job) {
+      note_behind();
+    } else if (!requests.sync && !retry_.awaits_files &&
+               Clock::now() < retry_.again_at.value_or(Clock::time_point::max())) {
       return !retry_.is_catalog_unavailable;
     }
-    tracked_.with([&](TableStatus& now) {
-      now.behind_since = now.behind_since.value_or(item_.asked_at.value_or(run.began));
-    });
-    retry_.tried_timeline.reset();
+    requests.sync = true;  // Until it has been attempted.
     if (context_.breaker.holds_back(*resolved_->job.endpoint, item_.table) ||
         (retry_.is_postponed && !is_admitted(*retry_.trigger))) {
       return false;
@@ -162,49 +181,47 @@ class TableTask {
     }
     retry_.tried_timeline = seen;
     retry_.tried_job = resolved_;
-    record(tracked_, context_.metrics, run, *outcomes);
-    // A sync that had to compare everything has also mended it.
-    const auto was_full = [](const Outcome& one) { return !one.plan.full_because.empty(); };
-    if (run.error.empty() && std::ranges::all_of(*outcomes, was_full) &&
-        has_synced_commits(*outcomes)) {
-      tracked_.with([](TableStatus& status) { status.drift = false; });
-    }
+    record(context_, tracked_, run, *outcomes);
     conclude(run, *outcomes);
+    requests.sync = false;
+    if (!retry_.waits && !run.catalog_unavailable) {
+      requests = {.compare = requests.compare};
+    }
     return !run.catalog_unavailable;
   }
 
   void compare() {
-    if (!table_ || context_.queue.is_closed() ||
+    const Trigger trigger = retry_.requests.compare ? Trigger::request : Trigger::verify;
+    if (!table_ || is_paused() || context_.queue.is_closed() ||
         context_.breaker.holds_back(*resolved_->job.endpoint, item_.table) ||
-        (retry_.size != TableSize::small && !is_admitted(Trigger::verify))) {
+        (retry_.size != TableSize::small && !is_admitted(trigger))) {
       return;
     }
-    RunSummary whole{.trigger = Trigger::verify};
-    const std::optional<Outcomes> outcomes = attempt(
-        whole, tracked_.status().drift ? Comparison::now : Comparison::when_due, Trigger::verify);
+    RunSummary whole{.trigger = trigger};
+    const bool is_forced = retry_.requests.compare || needs_recheck();
+    const std::optional<Outcomes> outcomes =
+        attempt(whole, is_forced ? Comparison::now : Comparison::when_due, trigger);
     if (!outcomes) {
       return;
     }
     for (RunSummary& run :
          runs_in_comparison(whole, *outcomes, resolved_->job.table.policy.repair)) {
-      record(tracked_, context_.metrics, run, *outcomes);
+      record(context_, tracked_, run, *outcomes);
     }
-    const auto has_compared = [](const Outcome& one) { return one.comparison.has_value(); };
     const bool stands = std::ranges::any_of(*outcomes, [](const Outcome& outcome) {
       return outcome.comparison && outcome.comparison->found && !outcome.comparison->repaired;
     });
-    if (whole.status == engine::Status::skipped || std::ranges::any_of(*outcomes, has_compared)) {
-      tracked_.with([&](TableStatus& status) { status.drift = stands; });
-    }
     const Clock::time_point now = Clock::now();
     retry_.is_comparison_due = whole.catalog_unavailable;
+    retry_.requests.compare &=
+        whole.catalog_unavailable || earliest(*outcomes, &Outcome::waits_until);
     retry_.compare_at.reset();
-    retry_.recheck_at = now + kDriftRecheck;
     // If it is still due, as when it failed, it must not be made without a pause.
-    const bool is_over = earliest(*outcomes, &Outcome::next_comparison) > now;
-    const auto pause = std::min(verify_interval(), stands ? kDriftRecheck : kVerifyRetry);
-    retry_.compare_not_before = is_over ? now : now + pause;
-    conclude(whole, *outcomes);
+    const bool is_over = timer_for(*outcomes, &Outcome::next_comparison) > now;
+    const auto pause = stands ? kDriftRecheck : kVerifyRetry;
+    retry_.recheck_at = now + pause;
+    retry_.compare_not_before = is_over ? now : now + std::min(verify_interval(), pause);
+    conclude(whole, *outcomes, /*was_comparison=*/true);
   }
 
   /// If not, the table is put on the queue with `trigger` once there is room.
@@ -238,19 +255,34 @@ class TableTask {
     return permit;
   }
 
+  engine::TableSettings settings_at(Time began, Comparison comparison, Trigger trigger) {
+    const TableStatus status = tracked_.status();
+    engine::TableSettings settings = settings_for(status, *resolved_);
+    settings.policy.comparison = comparison;
+    settings.policy.full |= retry_.requests.full && comparison == Comparison::never;
+    // An entry that was registered again may carry its old sync state, and no partition.
+    settings.policy.full |= !status.absent.empty() && comparison == Comparison::never;
+    settings.policy.ddl_grace = resolved_->job.schedule.ddl_grace;
+    settings.search.missing_since = retry_.missing_since.value_or(began);
+    // Or each commit of such a table would list the catalog.
+    const bool may_be_late =
+        !status.absent.empty() && !settings.policy.create && trigger != Trigger::request;
+    settings.search.not_before =
+        std::exchange(retry_.asked_at, {})
+            .value_or(may_be_late ? began - kOwnerRecheck : item_.asked_at.value_or(began));
+    settings.search.before_listing = [this, trigger] { return permit_to_list(trigger); };
+    return settings;
+  }
+
   /// Nullopt if it is long work, and there is no room for that.
   std::optional<Outcomes> attempt(RunSummary& run, Comparison comparison, Trigger trigger) {
-    engine::TableSettings settings = settings_for(tracked_.status(), *resolved_);
-    settings.policy.comparison = comparison;
-    settings.policy.ddl_grace = resolved_->job.schedule.ddl_grace;
-    settings.search.missing_since = retry_.missing_since.value_or(run.began);
-    settings.search.not_before =
-        std::exchange(retry_.asked_at, {}).value_or(item_.asked_at.value_or(run.began));
-    settings.search.before_listing = [&] { return permit_to_list(trigger); };
+    const engine::TableSettings settings = settings_at(run.began, comparison, trigger);
+    const Approval* approval =
+        comparison == Comparison::never ? retry_.requests.approval.get() : nullptr;
     Outcomes outcomes;
     try {
-      outcomes = context_.run(engine::sync_table, *resolved_, settings,
-                              [&] { return is_admitted(trigger); });
+      outcomes = context_.run(
+          engine::sync_table, *resolved_, settings, [&] { return is_admitted(trigger); }, approval);
       summarize(run, outcomes);
     } catch (const Postponed&) {
       // Or each new table that had to wait would list the catalog once more.
@@ -265,26 +297,21 @@ class TableTask {
       context_.breaker.report(*resolved_->job.endpoint, run.error);
     }
     tracked_.with([&](TableStatus& status) { note_entries(status, outcomes); });
+    announce_changes(context_, tracked_.status(), trigger, outcomes);
     return outcomes;
   }
 
   /// Takes in what a run means for the table's status, and for its next runs.
-  void conclude(const RunSummary& run, const Outcomes& outcomes) {
+  void conclude(const RunSummary& run, const Outcomes& outcomes, bool was_comparison = false) {
     const bool has_failed = !run.error.empty();
-    const auto waits_until = earliest(outcomes, &Outcome::waits_until);
-    tracked_.with([&](TableStatus& status) {
-      status.error = run.error;
-      status.waits = waits_until.has_value();
-      status.is_absent = !outcomes.empty() && std::ranges::all_of(outcomes, &Outcome::is_absent);
-      if (!has_failed && !waits_until) {
-        status.behind_since.reset();
-      } else if (waits_until && !status.behind_since) {
-        status.behind_since = run.began;
-      }
-      if (has_synced_commits(outcomes)) {
-        status.last_commit = status.last_synced = outcomes.front().last_commit;
-      }
+    const auto waits_until = timer_for(outcomes, &Outcome::waits_until);
+    const bool was_failing = tracked_.with([&](TableStatus& status) {
+      const bool before = !status.error().empty();
+      note_run(status, run, outcomes, was_comparison);
+      return before;
     });
+    const TableStatus status = tracked_.status();
+    announce_health(context_, status, was_failing);
     retry_.is_catalog_unavailable = run.catalog_unavailable;
     retry_.waits = waits_until.has_value();
     if (waits_until && std::ranges::any_of(outcomes, &Outcome::is_absent)) {
@@ -300,6 +327,8 @@ class TableTask {
           Clock::now() +
           (has_failed ? backoff(retry_.failures, kLongestPause) : resolved_->job.table.lease);
       retry_.again_at = std::min(again, waits_until.value_or(again));
+    } else if (status.health() == Health::unregistered) {
+      retry_.again_at = Clock::now() + kOwnerRecheck;
     }
     has_concluded_ = true;
     plan_comparison(outcomes, has_failed);
@@ -313,9 +342,9 @@ class TableTask {
     // With no state to tell, as when the table has no entry, we ask again.
     const Clock::time_point guess =
         Clock::now() + (has_failed ? std::min(interval, kVerifyRetry) : interval);
-    Clock::time_point due = earliest(outcomes, &Outcome::next_comparison)
+    Clock::time_point due = timer_for(outcomes, &Outcome::next_comparison)
                                 .value_or(std::min(guess, retry_.compare_at.value_or(guess)));
-    if (tracked_.status().drift) {
+    if (needs_recheck()) {
       due = std::min(due, retry_.recheck_at);
     }
     retry_.compare_at = std::max(due, retry_.compare_not_before);
@@ -338,9 +367,12 @@ class TableTask {
         queue.add_at(item_.table, again, *retry_.again_at);
       }
     }
+    set_poll_timer();
+  }
+
+  void set_poll_timer() {
     if (resolved_->in_shard) {
-      const auto pause = until_poll(resolved_->job.schedule, std::chrono::system_clock::now());
-      queue.add_at(item_.table, Trigger::poll, Clock::now() + pause);
+      context_.queue.add_at(item_.table, Trigger::poll, next_poll(resolved_->job.schedule));
     }
   }
 
@@ -349,6 +381,7 @@ class TableTask {
   RetryState& retry_;
   std::shared_ptr<const runner::ResolvedJob> resolved_;
   WorkItem item_;
+  Time began_ = std::chrono::system_clock::now();
   std::shared_ptr<const source::Source> table_;  // Null unless this task could read it.
   bool has_measured_ = false;
   bool has_concluded_ = false;

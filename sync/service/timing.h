@@ -20,4 +20,11 @@ using Time = std::chrono::system_clock::time_point;
   return planned + random_up_to(schedule.jitter.value_or(schedule.interval / 10));
 }
 
+/// Polls far apart are put on whole seconds, so that an idle lake wakes the workers rarely.
+[[nodiscard]] inline Clock::time_point next_poll(const config::Schedule& schedule) {
+  const auto pause = until_poll(schedule, std::chrono::system_clock::now());
+  const Clock::time_point time = Clock::now() + pause;
+  return pause < std::chrono::seconds(10) ? time : std::chrono::ceil<std::chrono::seconds>(time);
+}
+
 }  // namespace metasync::service

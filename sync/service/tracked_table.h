@@ -1,84 +1,39 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "metasync/runner/tables.h"
+#include "service/approval.h"
 #include "service/full_scan_limiter.h"
-#include "service/work_queue.h"
+#include "service/table_status.h"
 
 namespace metasync::service {
 
-/// One sync, comparison or repair of a Hudi table, over all its catalog tables.
-struct RunSummary {
-  std::string_view kind;  // "sync", "verify" or "repair".
-  Trigger trigger = Trigger::poll;
-  Time began = std::chrono::system_clock::now();
-  std::chrono::duration<double> took{};
-  engine::Status status = engine::Status::unchanged;
-  engine::Counts counts;
-  std::string error;
-  bool misconfigured = false;
-  bool catalog_unavailable = false;
-  bool drift = false;
-
-  /// The status, but a comparison that worked says "drift" or "unchanged".
-  [[nodiscard]] std::string_view result() const {
-    if (kind == "verify" && status != engine::Status::failed) {
-      return drift ? "drift" : "unchanged";
-    }
-    return engine::to_string(status);
-  }
+/// What is asked of a table beyond a look at its timeline.
+struct Requests {
+  bool sync = false;                         // Even if the timeline is as it was.
+  bool full = false;                         // That sync compares everything, and mends it.
+  bool compare = false;                      // The periodic comparison, now.
+  std::shared_ptr<const Approval> approval;  // For that sync alone.
 };
 
-/// What is known of one table.
-struct TableStatus {
-  std::string id;
-  /// Never null. It is another object whenever the table's settings or name change.
-  std::shared_ptr<const runner::ResolvedJob> resolved;
-  std::shared_ptr<const source::Source> table;  // Null unless the last poll could read it.
-  bool is_watched = false;
-  std::optional<Time> polled_at;
-  std::optional<Time> behind_since;  // When a change that is not yet synced was first seen.
-  std::optional<std::string> last_commit;
-  std::optional<std::string> last_synced;
-  std::string error;  // Empty once a sync has succeeded.
-  std::optional<RunSummary> last_failure;
-  bool drift = false;            // As the last full comparison found it.
-  std::vector<RunSummary> runs;  // The latest first.
-  /// Its entries when it last had them all, and its last commit then.
-  std::vector<catalog::TableName> entries;
-  std::optional<std::string> entries_commit;
-  bool is_absent = false;  // The last run found no entry, and made none.
-  bool waits = false;      // For a writer to make its own change to the catalog.
-
-  /// With no view's suffix. It is not the job's if the entries were found under another.
-  [[nodiscard]] catalog::TableName name() const;
-
-  [[nodiscard]] double lag_seconds() const {
-    const Time now = std::chrono::system_clock::now();
-    return std::max(0.0, std::chrono::duration<double>(now - behind_since.value_or(now)).count());
-  }
+/// What lets a poll go without a listing. See `poll_table`.
+struct LastPoll {
+  std::uint64_t digest = 0;
+  std::optional<std::uint64_t> change_stamp;
+  Clock::time_point listed_at;
 };
-
-/// Whether the run wrote all that it could: a refused column or partition holds back only itself.
-[[nodiscard]] bool was_applied(const engine::Outcome& outcome);
-/// Takes in which entries a run found or made.
-void note_entries(TableStatus& status, std::span<const engine::Outcome> outcomes);
-/// The job's settings, with the entries that the table is known by.
-[[nodiscard]] engine::TableSettings settings_for(const TableStatus& status,
-                                                 const runner::ResolvedJob& resolved);
 
 /// What one task for a table leaves for the next.
 struct RetryState {
   std::shared_ptr<const runner::ResolvedJob> tried_job;
   std::optional<std::uint64_t> tried_timeline;  // A digest.
+  LastPoll last_poll;
+  Requests requests;  // Those that are not yet carried out.
   /// When to sync even if nothing changed, and the trigger of that timer.
   std::optional<Clock::time_point> again_at;
   Trigger retry_trigger = Trigger::retry;
@@ -123,12 +78,20 @@ class TrackedTable {
     return with([](const TableStatus& status) { return status.table; });
   }
 
+  /// Calls `add(Requests&)` under the lock. The table's next task takes them.
+  template <typename Add>
+  void ask(Add add) {
+    const std::scoped_lock lock(mutex_);
+    add(requests_);
+  }
+
   /// Only for the worker that holds the table's work item.
   RetryState retry_state;
 
  private:
   std::mutex mutex_;
   TableStatus status_;
+  Requests requests_;
 };
 
 }  // namespace metasync::service

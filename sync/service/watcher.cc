@@ -17,7 +17,7 @@ namespace metasync::service {
 namespace {
 
 /// A look at the timeline too early might find the completed file half written.
-bool has_state_to_save(const inotify_event& event) {
+bool may_change_table(const inotify_event& event) {
   if (event.len == 0) {
     return true;  // The folder itself has gone.
   }
@@ -115,7 +115,7 @@ void Watcher::handle(const inotify_event& event) {
       changed_(table);
     }
   } else if (const auto found = tables_.find(event.wd);
-             found != tables_.end() && has_state_to_save(event)) {
+             found != tables_.end() && may_change_table(event)) {
     std::ranges::for_each(found->second, changed_);
   }
 }

@@ -12,8 +12,8 @@ Clock::time_point deadline_of(Trigger trigger) {
 }
 
 std::string_view to_string(Trigger trigger) {
-  constexpr std::array<std::string_view, 7> kNames{"callback", "kafka", "inotify", "retry",
-                                                   "config",   "poll",  "verify"};
+  constexpr std::array<std::string_view, 9> kNames{
+      "request", "callback", "kafka", "inotify", "catalog", "retry", "config", "poll", "verify"};
   return kNames.at(std::to_underlying(trigger));
 }
 
@@ -139,7 +139,7 @@ void WorkQueue::finish(const std::string& table) {
 void WorkQueue::close(std::chrono::milliseconds wait) {
   const std::scoped_lock lock(mutex_);
   last_timer_ = Clock::now() + wait;
-  for (const auto& [timer, time] : std::map(timer_times_)) {
+  for (const auto& [timer, time] : auto(timer_times_)) {
     if (!may_fire(timer.second, time)) {
       drop_timer(timer.first, timer.second);
     }
@@ -157,6 +157,17 @@ std::optional<Time> WorkQueue::waiting_since(const std::string& table) const {
   const auto slot = slots_.find(table);
   return slot != slots_.end() && slot->second.waiting ? slot->second.waiting->asked_at
                                                       : std::nullopt;
+}
+
+std::map<std::string, Time> WorkQueue::waiting_since_before(Time time) const {
+  const std::scoped_lock lock(mutex_);
+  std::map<std::string, Time> tables;
+  for (const auto& [table, slot] : slots_) {
+    if (slot.waiting && slot.waiting->asked_at.value_or(time) < time) {
+      tables.emplace(table, *slot.waiting->asked_at);
+    }
+  }
+  return tables;
 }
 
 std::size_t WorkQueue::length() const {

@@ -12,15 +12,28 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <unordered_map>
 #include <vector>
+
+#include <boost/container_hash/hash.hpp>
 
 #include "service/timing.h"
 
 namespace metasync::service {
 
-/// Why a table is looked at, the most urgent first. The first three are events that tell of a new
-/// commit.
-enum class Trigger : std::uint8_t { callback, kafka, inotify, retry, config, poll, verify };
+/// Why a table is looked at, the most urgent first. The first four are events: a caller's
+/// `request`, and three that tell of a new commit. With `catalog`, an entry is not as we left it.
+enum class Trigger : std::uint8_t {
+  request,
+  callback,
+  kafka,
+  inotify,
+  catalog,
+  retry,
+  config,
+  poll,
+  verify
+};
 
 [[nodiscard]] std::string_view to_string(Trigger trigger);
 
@@ -65,10 +78,14 @@ class WorkQueue {
 
   /// Since when the table has waited for a worker, if it does.
   [[nodiscard]] std::optional<Time> waiting_since(const std::string& table) const;
+  /// The same for every table that has waited since before `time`.
+  [[nodiscard]] std::map<std::string, Time> waiting_since_before(Time time) const;
   /// How many tables wait for a worker.
   [[nodiscard]] std::size_t length() const;
 
  private:
+  using Timer = std::pair<std::string, Trigger>;
+
   struct Slot {
     std::optional<WorkItem> waiting;
     Clock::time_point deadline;
@@ -85,7 +102,7 @@ class WorkQueue {
   std::map<std::string, Slot> slots_;
   std::set<std::pair<Clock::time_point, std::string>> ready_;
   std::set<std::tuple<Clock::time_point, std::string, Trigger>> timers_;
-  std::map<std::pair<std::string, Trigger>, Clock::time_point> timer_times_;
+  std::unordered_map<Timer, Clock::time_point, boost::hash<Timer>> timer_times_;
   std::optional<Clock::time_point> last_timer_;  // Set once it is closed.
   std::vector<Ack> held_acks_;  // And permits, which must not be let go under the lock.
 };

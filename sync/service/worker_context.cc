@@ -2,6 +2,7 @@
 
 #include <format>
 #include <future>
+#include <limits>
 #include <utility>
 
 namespace metasync::service {
@@ -9,21 +10,28 @@ namespace {
 
 constexpr std::chrono::seconds kLongestWaitToPlan(20);
 
+/// Or a pool's size would be no bound.
+runner::ConnectionPool::Connect one_connection_each(runner::ConnectionPool::Connect connect) {
+  return [open = std::move(connect)](catalog::Endpoint endpoint) {
+    endpoint.load_connections = 1;
+    return open(endpoint);
+  };
+}
+
 }  // namespace
 
-WorkerContext::WorkerContext(std::size_t workers, engine::Environment surroundings,
+WorkerContext::WorkerContext(const config::Process& process, engine::Environment surroundings,
                              runner::ConnectionPool::Connect connect)
     : environment(std::move(surroundings)),
-      pool(workers,
-           [open = std::move(connect)](catalog::Endpoint endpoint) {
-             endpoint.load_connections = 1;  // Or the pool's size would be no bound.
-             return open(endpoint);
-           }),
-      full_scans(workers),
+      audit_log(process.audit_log),
+      webhook(process.service.webhook_url, [this] { metrics.count_lost_notice("webhook"); }),
+      pool(process.parallel, one_connection_each(connect)),
+      probe_pool(std::numeric_limits<std::size_t>::max(), one_connection_each(std::move(connect))),
+      full_scans(process.parallel),
       watcher([this](const std::string& table) { queue.add(table, Trigger::inotify); }),
       breaker(
           [this](const CircuitBreaker::Endpoint& endpoint) {
-            pool.use(endpoint, [](catalog::MetaSyncOperations& catalog) {
+            probe_pool.use(endpoint, [](catalog::MetaSyncOperations& catalog) {
               std::ignore = catalog.database_exists("default");
             });
           },
@@ -31,9 +39,14 @@ WorkerContext::WorkerContext(std::size_t workers, engine::Environment surroundin
 
 std::vector<engine::Outcome> WorkerContext::run(decltype(&engine::sync_table) work,
                                                 const runner::ResolvedJob& resolved,
-                                                const engine::TableSettings& settings,
-                                                const std::function<bool()>& is_admitted) {
+                                                engine::TableSettings settings,
+                                                const std::function<bool()>& is_admitted,
+                                                const Approval* approval) {
   engine::Environment surroundings = environment;
+  if (approval != nullptr) {
+    Approval::allow(settings.policy);
+    surroundings.before_apply = std::bind_front(&Approval::check, approval);
+  }
   surroundings.before_full_scan = [&] {
     if (!is_admitted()) {
       throw Postponed();
@@ -48,13 +61,29 @@ std::vector<engine::Outcome> WorkerContext::run(decltype(&engine::sync_table) wo
   return outcomes;
 }
 
-std::vector<engine::Outcome> WorkerContext::plan(const TableStatus& status) {
+WorkerContext::Preview WorkerContext::preview(const TableStatus& status) {
   const runner::ResolvedJob& resolved = *status.resolved;
   engine::TableSettings settings = settings_for(status, resolved);
   settings.policy.full |= status.drift;
   settings.policy.comparison = engine::Comparison::never;
   settings.search.not_before = std::chrono::system_clock::now();
+  Preview preview{.plans = plan(resolved, settings)};
+  if (Approval::may_help(preview.plans)) {
+    Approval::allow(settings.policy);
+    preview.allowed = plan(resolved, settings);
+    preview.approval = Approval::between(preview.plans, preview.allowed);
+  }
+  return preview;
+}
 
+void WorkerContext::ask(TrackedTable& tracked, Trigger trigger,
+                        const std::function<void(Requests&)>& add) {
+  tracked.ask(add);
+  queue.add(tracked.with([](const TableStatus& status) { return status.id; }), trigger);
+}
+
+std::vector<engine::Outcome> WorkerContext::plan(const runner::ResolvedJob& resolved,
+                                                 const engine::TableSettings& settings) {
   // A permit that comes after we have given up goes with the promise.
   const auto promise = std::make_shared<std::promise<Permit>>();
   Permit permit;

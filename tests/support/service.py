@@ -125,6 +125,9 @@ class Service:
     def part(self, folder: str, part: str = "") -> Any:
         return self.get(f"/v1/tables/{self.tables()[folder]['id']}/{part}").json
 
+    def act(self, folder: str, action: str) -> Reply:
+        return self.request("POST", f"/v1/tables/{self.tables()[folder]['id']}/{action}")
+
     def wait_for(self, folder: str, **fields: object) -> Any:
         """Waits until a table has these fields, and returns it with its runs."""
         eventually(lambda: fields.items() <= self.tables().get(folder, {}).items())

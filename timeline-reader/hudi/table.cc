@@ -142,6 +142,12 @@ bool Table::has_same_config() const {
   return text && Digest().add(*text).value() == config_digest_;
 }
 
+std::optional<std::uint64_t> Table::change_stamp() const {
+  const auto timeline = storage_->change_stamp(config_.timeline_folder);
+  const auto properties = timeline ? storage_->change_stamp(kProperties) : std::nullopt;
+  return properties.transform([&](std::uint64_t stamp) { return stamp ^ *timeline; });
+}
+
 std::string Table::describe(std::string_view path) const {
   return join_path(location_.text(), path);
 }
@@ -151,6 +157,11 @@ Timeline Table::read_timeline() const {
   // Object stores and archives keep no empty folder, so a new table may lack its timeline's.
   return {entries ? std::span(*entries) : std::span<const FileStatus>(),
           describe(config_.timeline_folder)};
+}
+
+FileTime Table::time_of(const Instant& instant) const {
+  return parse_instant_time(instant.completion, config_.utc_timeline)
+      .value_or(instant.file.modified);
 }
 
 std::vector<UnfinishedWrite> Table::read_unfinished(const Timeline& timeline) const {

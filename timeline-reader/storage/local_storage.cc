@@ -1,6 +1,8 @@
 #include "storage/local_storage.h"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cerrno>
 #include <filesystem>
 #include <format>
@@ -11,10 +13,14 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
+#include "metasync/digest.h"
 #include "metasync/errors.h"
+#include "metasync/system.h"
 
 namespace metasync::lake {
 namespace {
@@ -174,6 +180,23 @@ class LocalStorage final : public Storage {
     return bytes;
   }
 
+  [[nodiscard]] std::optional<std::uint64_t> change_stamp(std::string_view file) const override {
+    // A second change within one tick of the file system's clock would leave the time as it is.
+    constexpr std::int64_t kSettledSeconds = 3;
+    const std::string path = join_path(root_, file);
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0 ||
+        status.st_ctim.tv_sec > seconds_now() - kSettledSeconds ||
+        !is_on_disk(path, status.st_dev)) {
+      return std::nullopt;
+    }
+    return Digest()
+        .add(std::to_string(status.st_ino))
+        .add(std::to_string(status.st_ctim.tv_sec))
+        .add(std::to_string(status.st_ctim.tv_nsec))
+        .value();
+  }
+
   /// Listing a folder is the kernel's work, or a wait for a network mount.
   [[nodiscard]] std::size_t listings_at_once() const override {
     static const std::size_t threads = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
@@ -181,7 +204,19 @@ class LocalStorage final : public Storage {
   }
 
  private:
+  /// Network and FUSE mounts may not keep a folder's times.
+  bool is_on_disk(const std::string& path, dev_t device) const {
+    constexpr auto kTypes = std::to_array<decltype(statfs::f_type)>(
+        {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, TMPFS_MAGIC, OVERLAYFS_SUPER_MAGIC});
+    if (struct statfs status{}; disk_ != device && statfs(path.c_str(), &status) == 0 &&
+                                std::ranges::contains(kTypes, status.f_type)) {
+      disk_ = device;
+    }
+    return disk_ == device;
+  }
+
   std::string root_;
+  mutable std::atomic<dev_t> disk_ = 0;  // The device that was last found to be one.
 };
 
 }  // namespace

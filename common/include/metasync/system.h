@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <expected>
 #include <string>
 #include <system_error>
@@ -16,6 +17,9 @@ namespace metasync {
 /// A local file or a pipe. More than `limit` bytes are `file_too_large`.
 [[nodiscard]] std::expected<std::string, std::error_code> read_file(const std::string& path,
                                                                     std::size_t limit);
+
+/// Since 1970, as catalogs keep their times.
+[[nodiscard]] std::int64_t seconds_now();
 
 /// The name of the user that it runs as. A container often runs under a number that has none.
 [[nodiscard]] std::string login_name();

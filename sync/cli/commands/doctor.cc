@@ -37,7 +37,7 @@ const Command kDoctorCommand{
     .details = "It writes nothing. With no table, it checks the catalog alone.",
     .examples = {{{"Check the catalog alone.", "--metastore-uris thrift://hms:9083"},
                   {"Check the storage and the entry of each table too.", "--config tables.yaml"}}},
-    .usual_flags = "base-path root config metastore-uris jdbc-url database table json",
+    .usual_flags = "base-path root from-catalog config metastore-uris jdbc-url database table json",
     .table_optional = true,
     .run = run};
 

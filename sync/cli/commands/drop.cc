@@ -1,5 +1,6 @@
 #include "metasync/engine/drop.h"
 
+#include <algorithm>
 #include <array>
 #include <format>
 #include <set>
@@ -117,6 +118,13 @@ void show(const Row<bool>& row, std::string_view dropped) {
 }
 
 void run(Context& context) {
+  if (std::ranges::any_of(context.config.all_jobs(),
+                          [](const config::Job* job) { return job->discovery.from_catalog; })) {
+    throw ConfigError(
+        "Tables that come from the catalog are their owners' to drop. To drop one anyway, give "
+        "only "
+        "--database, --table and the catalog.");
+  }
   runner::check_endpoints(context.config);
   const std::vector<runner::ResolvedJob> tables = tables_of_shard(context);
   std::vector<Step> steps(tables.size());
@@ -125,11 +133,15 @@ void run(Context& context) {
   });
   const bool is_dry_run = context.options.contains("dry-run");
   if (!is_dry_run) {
+    report::AuditLog audit_log(context.config.process.audit_log);
     if (has_several(tables) && !context.options.contains("yes")) {
       confirm(tables, steps);
     }
     take_steps(context, tables, steps, [&](std::size_t index, const engine::Target& target) {
       drop(tables[index], steps[index].plan, target);
+      audit(context, tables[index], [&](const auto& subject) {
+        audit_log.record_drop(subject, steps[index].plan.entries);
+      });
     });
   }
   std::vector<Row<bool>> rows;

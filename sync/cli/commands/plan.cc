@@ -7,6 +7,7 @@
 #include "metasync/catalog/script.h"
 #include "metasync/errors.h"
 #include "metasync/text.h"
+#include "plan_summary.h"
 #include "plan_text.h"
 
 namespace metasync::cli {
@@ -16,6 +17,8 @@ constexpr std::array kOptions{
     Option{.flag = "format",
            .placeholder = "FORMAT",
            .help = "text, json, or sql for a Beeline script. Default: text."},
+    Option{.flag = "exit-code",
+           .help = "Exit with 3 if there are changes, other than to the last synced commit."},
     kVerboseOption};
 
 /// Whether it is sql.
@@ -84,7 +87,11 @@ std::vector<Row<std::string>> write_script(const engine::TableSettings& settings
 }
 
 void run(Context& context) {
+  const bool tells_changes = context.options.contains("exit-code");
   if (choose_format(context)) {
+    if (tells_changes) {
+      throw ConfigError("--exit-code does not go with --format sql. Leave one out.");
+    }
     const std::vector<const config::Job*> jobs = context.config.all_jobs();
     if (std::ranges::adjacent_find(jobs, {}, &config::Job::entry) != jobs.end()) {
       throw ConfigError("--format sql writes a script for one catalog. Choose it with --targets.");
@@ -103,6 +110,13 @@ void run(Context& context) {
       [&](const OutcomeRow& row) { print(plan_text(row, style)); });
   if (context.json) {
     print(plan_json(rows));
+  } else if (!context.config.has_one_table()) {
+    print(summary_text(rows));
+  }
+  // A failure or a refusal keeps its own code.
+  if (tells_changes && context.exit_status.exit_code() == ExitCode::done &&
+      std::ranges::any_of(rows, [](const auto& row) { return changes_entry(row.result.plan); })) {
+    context.exit_status.note_drift();
   }
 }
 
@@ -116,7 +130,8 @@ const Command kPlanCommand{
                    "--base-path /lake/trips --metastore-uris thrift://hms:9083"},
                   {"Print the changes as HiveQL statements.",
                    "--base-path /lake/trips --metastore-uris thrift://hms:9083 --format sql"}}},
-    .usual_flags = "base-path root config metastore-uris jdbc-url database table full json",
+    .usual_flags =
+        "base-path root from-catalog config metastore-uris jdbc-url database table full json",
     .options = kOptions,
     .run = run};
 

@@ -34,7 +34,8 @@ const Command kServeCommand{
                   {"Take commit callbacks from other machines.",
                    "--config tables.yaml --listen 0.0.0.0:8080 --token-file /etc/metasync/token"}}},
     .usual_flags =
-        "root config metastore-uris jdbc-url database interval verify-interval parallel listen "
+        "root from-catalog config metastore-uris jdbc-url database interval verify-interval "
+        "parallel listen "
         "token-file",
     .serves = true,
     .run = run};

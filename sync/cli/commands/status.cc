@@ -4,6 +4,8 @@
 
 #include "command.h"
 #include "json.h"
+#include "log.h"
+#include "metasync/engine/names.h"
 #include "metasync/text.h"
 
 namespace metasync::cli {
@@ -38,12 +40,16 @@ std::string lag_text(const LagRow& row) {
 }
 
 std::vector<LagRow> measure(const engine::TableSettings& settings,
-                            catalog::MetaSyncOperations& catalog) {
+                            catalog::MetaSyncOperations& catalog) try {
   std::vector<LagRow> rows;
   for (const engine::Lag& lag : engine::measure_lag(settings, catalog)) {
     rows.push_back({.name = lag.name, .result = lag});
   }
   return rows;
+} catch (const engine::TableGone& gone) {
+  const catalog::TableName name = engine::common_name(settings.search.entries);
+  log(LogLevel::warning, std::format("{}: {}", name.text(), gone.what()));
+  return {{.name = name, .skipped = true}};
 }
 
 void run(Context& context) {
@@ -65,7 +71,7 @@ const Command kStatusCommand{
     .examples = {{{"Show how far one table's entry is behind.",
                    "--base-path /lake/trips --metastore-uris thrift://hms:9083"},
                   {"Show that for every table of a config file.", "--config tables.yaml"}}},
-    .usual_flags = "base-path root config metastore-uris jdbc-url database table json",
+    .usual_flags = "base-path root from-catalog config metastore-uris jdbc-url database table json",
     .run = run};
 
 }  // namespace metasync::cli

@@ -17,6 +17,7 @@ void run(Context& context) {
   // Bars of tables that run side by side would draw over one another.
   const config::Config& config = context.config;
   const bool is_alone = config.process.parallel == 1 || config.has_one_table();
+  report::AuditLog audit_log(config.process.audit_log);
   const auto rows = for_each_outcome(
       context,
       [&](std::span<const engine::Target> targets) {
@@ -27,7 +28,7 @@ void run(Context& context) {
         }
         return engine::sync_targets(targets, environment);
       },
-      [&](const OutcomeRow& row) { print(sync_text(row, context.palette)); });
+      [&](const OutcomeRow& row) { print(sync_text(row, context.palette)); }, &audit_log);
   if (context.json) {
     print(sync_json(rows));
   }
@@ -43,7 +44,8 @@ const Command kSyncCommand{
         {{{"Sync one table.", "--base-path /lake/trips --metastore-uris thrift://hms:9083"},
           {"Sync every table under a folder, each into the database named after its parent folder.",
            "--root /lake --database '{parent}' --metastore-uris thrift://hms:9083"}}},
-    .usual_flags = "base-path root config metastore-uris jdbc-url database table full json",
+    .usual_flags =
+        "base-path root from-catalog config metastore-uris jdbc-url database table full json",
     .options = {&kDryRunOption, 1},
     .run = run};
 

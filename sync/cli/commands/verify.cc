@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <deque>
+#include <ranges>
 
 #include "command.h"
 #include "json.h"
@@ -18,7 +19,11 @@ std::vector<std::vector<engine::Outcome>> compare(std::span<const engine::Target
     settings.policy.comparison = engine::Comparison::never;  // This is one already.
     targets.push_back({&settings, target.catalog});
   }
-  return engine::plan_targets(targets);
+  std::vector<std::vector<engine::Outcome>> all = engine::plan_targets(targets);
+  for (engine::Outcome& outcome : all | std::views::join) {
+    outcome.drift |= outcome.is_gone;
+  }
+  return all;
 }
 
 void run(Context& context) {
@@ -43,7 +48,7 @@ const Command kVerifyCommand{
                    "--base-path /lake/trips --metastore-uris thrift://hms:9083"},
                   {"Check every table of a config file, and print the result as JSON.",
                    "--config tables.yaml --json"}}},
-    .usual_flags = "base-path root config metastore-uris jdbc-url database table json",
+    .usual_flags = "base-path root from-catalog config metastore-uris jdbc-url database table json",
     .options = {&kVerboseOption, 1},
     .run = run};
 

@@ -33,7 +33,8 @@ void PartitionWriter::run(const Plan& plan, catalog::Table entry) {
   const PartitionChanges& changes = plan.partitions;
   const bool is_new = plan.entry == EntryChange::create || plan.entry == EntryChange::recreate;
   const Batch drops = is_new ? Batch() : changes.drop;
-  total_ = changes.add.size() + changes.move.size() + changes.refresh.size() + drops.size();
+  total_ = changes.add.size() + changes.move.size() + changes.refresh.size() + drops.size() +
+           changes.touch.size();
   hooks_.progress(done_, total_);
   write_batches(&MetaSyncOperations::add_partitions, changes.add);
   write_batches(&MetaSyncOperations::update_partitions, changes.move);
@@ -45,6 +46,7 @@ void PartitionWriter::run(const Plan& plan, catalog::Table entry) {
     total_ += stale.size();
     write_batches(&MetaSyncOperations::update_partitions, stale);
   }
+  write_batches(&MetaSyncOperations::touch_partitions, changes.touch);
 }
 
 std::set<std::string> PartitionWriter::refused_paths() const {
@@ -90,7 +92,7 @@ void PartitionWriter::write_batches(Write write, Batch partitions) {
   }
 }
 
-// Part of the batch may have been written. Each of the three writes passes over that part.
+// Part of the batch may have been written. Each kind of write is safe to repeat.
 void PartitionWriter::write_in_halves(Write write, Batch batch, const std::string& reason) {
   if (batch.size() == 1) {
     note_refused(batch, reason);

@@ -171,6 +171,13 @@ class ColumnPlanner {
     std::erase_if(wanted, [&](const WantedColumn& column) {
       return std::ranges::contains(before_.partition_keys, column.column.name, &Column::name);
     });
+    // And one of the lake's may be a data column of the entry's, which must stay.
+    for (const source::PartitionKey& key : content_.keys) {
+      const auto old = std::ranges::find(before_.columns, text::lower(key.name), &Column::name);
+      if (old != before_.columns.end()) {
+        wanted.push_back({.column = *old, .old_name = old->name, .old_type_serves = true});
+      }
+    }
     if (observed_.refuses_new_columns) {
       plan_.columns = before_.columns;
       plan_.refusals.push_back(observed_.schema_refusal + " Change the column in the lake.");

@@ -60,8 +60,9 @@ Partitions take_decoded_twins(Partitions& listed) {
 
 class Matcher {
  public:
-  explicit Matcher(Plan& plan)
+  Matcher(Plan& plan, const source::Paths& to_touch)
       : changes_(plan.partitions),
+        to_touch_(to_touch),
         table_moves_(plan.before && plan.before->location != plan.after.location),
         cascade_(plan.cascade) {}
 
@@ -95,10 +96,17 @@ class Matcher {
     std::erase_if(changes_.add, [&](const Partition& add) { return matched.contains(add.path); });
     std::ranges::sort(changes_.move);
     std::ranges::sort(changes_.refresh);
+    std::ranges::sort(changes_.touch);
   }
 
  private:
   void keep(const Partition& entry, const std::string& path) {
+    if (std::ranges::binary_search(to_touch_, path)) {
+      changes_.touch.push_back({.values = entry.values, .path = path});
+    }
+    if (entry.path != path) {
+      changes_.moved_from.emplace(entry.values, entry.path);
+    }
     if (table_moves_ || entry.path != path) {
       changes_.move.push_back({.values = entry.values, .path = path});
     } else if (entry.stale && !cascade_) {
@@ -107,6 +115,7 @@ class Matcher {
   }
 
   PartitionChanges& changes_;
+  const source::Paths& to_touch_;
   bool table_moves_;
   bool cascade_;
 };
@@ -181,7 +190,7 @@ std::set<std::string> plan_partitions(LakeContent& content, Observed& observed,
     changes.add = can_add ? std::move(live) : Partitions();
   } else {
     const Partitions twins = observed.has_other_tool ? take_decoded_twins(listed) : Partitions();
-    Matcher matcher(plan);
+    Matcher matcher(plan, content.to_touch);
     matcher.match_values(std::move(live), std::move(listed));
     matcher.match_encoded();
     changes.drop.append_range(twins);

@@ -110,6 +110,7 @@ void plan_final_write(const Desired& desired, const Observed& observed,
     state.leases.erase(id);
   }
   state.recreating = false;
+  state.drifted &= plan.full_because.empty();
   state.writer_syncs = desired.writer_syncs;
   state.entries = observed.entries.value_or(state.entries);
   state.checkpoint.reset();

@@ -7,8 +7,7 @@ namespace metasync::service {
 
 /// A file that the build puts into the program. None holds anything of a user's.
 struct Asset {
-  std::string_view path;
-  std::string_view type;
+  std::string_view name;
   std::string_view content;
 };
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,6 +13,8 @@ namespace metasync::service {
 struct Request {
   std::string method;
   std::string path;
+  std::string query;   // Still encoded.
+  std::string client;  // Its address.
   std::string host;
   std::string origin;
   std::string fetch_site;  // Sec-Fetch-Site.
@@ -19,6 +23,11 @@ struct Request {
   std::string authorization;
   std::string content_type;
   std::uint64_t content_length = 0;
+
+  /// The last value of a parameter of the query.
+  [[nodiscard]] std::optional<std::string> parameter(std::string_view name) const;
+  /// Throws ConfigError if the query has any other parameter, as a misspelt one would be ignored.
+  void expect_only(std::initializer_list<std::string_view> names) const;
 };
 
 struct Response {

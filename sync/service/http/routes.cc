@@ -8,6 +8,8 @@
 #include "metasync/errors.h"
 #include "metasync/text.h"
 #include "service/http/assets.h"
+#include "service/http/table_list.h"
+#include "service/http/table_routes.h"
 #include "service/http/views.h"
 #include "service/service.h"
 
@@ -31,8 +33,15 @@ std::optional<Response> read_open(const Service& service, std::string_view path)
     return why_not.empty() ? Response{.body = views::field("status", "ok")}
                            : Response{.status = 503, .body = views::field("status", why_not)};
   }
-  if (const auto asset = std::ranges::find(assets(), path, &Asset::path); asset != assets().end()) {
-    return Response{.body = std::string(asset->content), .type = asset->type};
+  static const std::map<std::string_view, std::string_view> kTypes{
+      {".html", "text/html; charset=utf-8"},
+      {".css", "text/css; charset=utf-8"},
+      {".js", "text/javascript; charset=utf-8"},
+      {".yaml", "application/yaml"}};
+  const std::string_view name = path == "/" ? "index.html" : path.substr(path.empty() ? 0 : 1);
+  if (const auto asset = std::ranges::find(assets(), name, &Asset::name); asset != assets().end()) {
+    return Response{.body = std::string(asset->content),
+                    .type = kTypes.at(name.substr(name.rfind('.')))};
   }
   return std::nullopt;
 }
@@ -42,87 +51,48 @@ Response too_fast() {
                      "Retry-After", "1");
 }
 
-/// A route that asks the lake or the catalog.
-Deferred asking(Deferred::Kind kind, std::function<Response()> make) {
-  return {kind, [make = std::move(make)] {
-            try {
-              return make();
-            } catch (const Postponed&) {
-              return error_response(503, "Other long work leaves no room for the plan. Try again.");
-            } catch (const Error& error) {
-              return error_response(502, error.what());
-            }
-          }};
+Reply read_metrics(Service& service, const Request& /*request*/) {
+  return Deferred{.make = [&service] {
+    return Response{.body = service.context().metrics.text(service.overview()),
+                    .type = "text/plain; version=0.0.4; charset=utf-8"};
+  }};
 }
 
-lake::Table open_hudi(const WorkerContext& context, const runner::ResolvedJob& resolved) {
-  const Location location(resolved.job.table.base_path);
-  return {location, context.environment.open_storage(location)};
+Reply read_tables(Service& service, const Request& request) {
+  return Deferred{.make = [&service, query = TableQuery::of(request)] {
+    return Response{.body = list_tables(service, query)};
+  }};
 }
 
-Reply read_plan(WorkerContext& context, const TableStatus& status) {
-  if (!status.resolved->job.enabled) {
-    return Response{.body = views::plan({})};
+Reply read_history(Service& service, const Request& /*request*/) {
+  return Response{.body = views::history(service.context().history.samples())};
+}
+
+Response wrong_method(bool takes_post) {
+  return with_header(error_response(405, "This route takes another method. See /openapi.yaml."),
+                     "Allow", takes_post ? "POST" : "GET, HEAD");
+}
+
+bool reads(const Request& request) { return request.method == "GET" || request.method == "HEAD"; }
+
+Reply dispatch(Service& service, const Request& request) {
+  static const std::map<std::string, Reply (*)(Service&, const Request&)> kRoutes{
+      {"metrics", read_metrics}, {"v1/history", read_history}, {"v1/tables", read_tables}};
+  const std::vector<std::string> parts = text::split_list(request.path, '/');
+  if (const auto route = kRoutes.find(text::join(parts, "/")); route != kRoutes.end()) {
+    return reads(request) ? route->second(service, request) : wrong_method(false);
   }
-  if (context.breaker.holds_back(*status.resolved->job.endpoint, status.id)) {
-    return error_response(503, "The catalog does not answer, so there is no plan.");
-  }
-  if (++context.plans > kMostPlans) {
-    --context.plans;
-    return error_response(503, "Other plans are being made. Try again.");
-  }
-  return asking(Deferred::Kind::plan, [&context, status] {
-    const std::unique_ptr<WorkerContext, void (*)(WorkerContext*)> counted(
-        &context, [](WorkerContext* same) { --same->plans; });
-    return Response{.body = views::plan(context.plan(status))};
-  });
-}
-
-Reply read_timeline(WorkerContext& context, const TableStatus& status) {
-  return asking(Deferred::Kind::lake, [&context, resolved = status.resolved] {
-    return Response{.body = views::timeline(open_hudi(context, *resolved).read_timeline())};
-  });
-}
-
-Reply read_markers(WorkerContext& context, const TableStatus& status) {
-  return asking(Deferred::Kind::lake, [&context, resolved = status.resolved] {
-    const lake::Table table = open_hudi(context, *resolved);
-    return Response{.body = views::markers(table.read_unfinished(table.read_timeline()))};
-  });
-}
-
-Reply read_status(WorkerContext& /*context*/, const TableStatus& status) {
-  return Response{.body = views::table(status)};
-}
-
-Response read_metrics(Service& service) {
-  return {.body = service.context().metrics.text(service.overview()),
-          .type = "text/plain; version=0.0.4; charset=utf-8"};
-}
-
-Response read_tables(Service& service) { return {.body = views::tables(service.overview())}; }
-
-Reply read(Service& service, std::string_view path) {
-  static const std::map<std::string, Response (*)(Service&)> kRoutes{{"metrics", read_metrics},
-                                                                     {"v1/tables", read_tables}};
-  static const std::map<std::string, Reply (*)(WorkerContext&, const TableStatus&)> kTableRoutes{
-      {"v1/tables/{id}", read_status},
-      {"v1/tables/{id}/markers", read_markers},
-      {"v1/tables/{id}/plan", read_plan},
-      {"v1/tables/{id}/timeline", read_timeline}};
-  std::vector<std::string> parts = text::split_list(path, '/');
-  const std::string id = parts.size() > 2 ? std::exchange(parts[2], "{id}") : "";
-  const std::string route = text::join(parts, "/");
-  if (kRoutes.contains(route)) {
-    return Deferred{.make = std::bind_front(kRoutes.at(route), std::ref(service))};
-  }
-  if (!kTableRoutes.contains(route)) {
+  const bool is_of_table =
+      parts.size() > 2 && parts.size() < 5 && parts[0] == "v1" && parts[1] == "tables";
+  const TableRoute* route =
+      is_of_table ? find_table_route(parts.size() == 4 ? parts[3] : "") : nullptr;
+  if (route == nullptr) {
     return error_response(404, "There is no such route. See /openapi.yaml.");
   }
-  if (const std::optional<TableStatus> status = service.status(id)) {
-    return kTableRoutes.at(route)(service.context(), *status);
+  if (route->writes ? request.method != "POST" : !reads(request)) {
+    return wrong_method(route->writes);
   }
-  return error_response(404, "No table has this id. /v1/tables lists them.");
+  return answer(*route, service, parts[2], request);
 }
 
 Response on_commit_event(Service& service, const Event& event) {
@@ -151,8 +121,8 @@ Reply handle_request(Service& service, Access& access, const Request& request) {
   if (const std::string refusal = access.hosts().refusal(request); !refusal.empty()) {
     return error_response(403, refusal);
   }
-  const bool reads = request.method == "GET" || request.method == "HEAD";
-  if (std::optional<Response> open = reads ? read_open(service, request.path) : std::nullopt) {
+  if (std::optional<Response> open =
+          reads(request) ? read_open(service, request.path) : std::nullopt) {
     return *std::move(open);
   }
   // Before the rate, so that strangers can't use it up.
@@ -161,13 +131,15 @@ Reply handle_request(Service& service, Access& access, const Request& request) {
         error_response(401, "Send the service's token as HUDI-CALLBACK-KEY or as a bearer token."),
         "WWW-Authenticate", "Bearer");
   }
-  const bool is_event = request.path == kCommitsPath;
-  if (is_event ? request.method != "POST" : !reads) {
-    return with_header(error_response(405, "This route takes another method. See /openapi.yaml."),
-                       "Allow", is_event ? "POST" : "GET, HEAD");
+  if (request.path != kCommitsPath) {
+    try {
+      return access.is_within_rate(Clock::now()) ? dispatch(service, request) : too_fast();
+    } catch (const ConfigError& error) {
+      return error_response(400, error.what());
+    }
   }
-  if (!is_event) {
-    return access.is_within_rate(Clock::now()) ? read(service, request.path) : too_fast();
+  if (request.method != "POST") {
+    return wrong_method(true);
   }
   if (request.content_length > access.max_body_bytes()) {
     return too_large(access);

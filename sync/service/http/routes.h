@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string_view>
 #include <variant>
 
@@ -20,10 +21,11 @@ inline constexpr int kMostPlans = 4;
 /// An answer that takes time. Each kind has threads of its own, so that a store or a catalog that
 /// hangs holds up only the routes that need it.
 struct Deferred {
-  enum class Kind : std::uint8_t { status, event, lake, plan };
+  enum class Kind : std::uint8_t { status, event, lake, plan, wait };
 
   Kind kind = Kind::status;
-  std::function<Response()> make;
+  /// After nullopt it is called again shortly, for as long as the client stays.
+  std::function<std::optional<Response>()> make;
 };
 
 /// The request is a commit event that may come in. Its body goes to `handle_commit_event`.

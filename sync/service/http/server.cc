@@ -22,6 +22,7 @@
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/buffer_body.hpp>
 #include <boost/beast/http/parser.hpp>
+#include <poll.h>
 #include <sys/resource.h>
 
 #include "metasync/errors.h"
@@ -45,6 +46,7 @@ constexpr std::uint32_t kLongestHeader = 16 << 10;
 constexpr std::size_t kChunk = 16 << 10;
 constexpr std::chrono::seconds kLongestWait(30);
 constexpr std::chrono::milliseconds kAcceptPause(50);
+constexpr std::chrono::milliseconds kRepeatPause(100);
 
 Connections::Limits limits() {
   // Half of the descriptors stay for the lake and the catalogs.
@@ -69,15 +71,19 @@ struct Context {
   Connections connections{limits()};
   asio::io_context io{1};
   /// By Deferred::Kind.
-  std::array<asio::thread_pool, 4> pools{asio::thread_pool(1), asio::thread_pool(2),
-                                         asio::thread_pool(2), asio::thread_pool(kMostPlans)};
+  std::array<asio::thread_pool, 5> pools{asio::thread_pool(1), asio::thread_pool(2),
+                                         asio::thread_pool(2), asio::thread_pool(kMostPlans),
+                                         asio::thread_pool(2)};
 };
 
-Request request_in(const Parser& parser) {
+Request request_in(const Parser& parser, const tcp::socket& socket) {
   const auto& header = parser.get();
   const std::string_view target = header.target();
+  const std::size_t query = std::min(target.find('?'), target.size());
   return {.method = header.method_string(),
-          .path = text::percent_decode(target.substr(0, target.find('?'))),
+          .path = text::percent_decode(target.substr(0, query)),
+          .query = std::string(target.substr(std::min(query + 1, target.size()))),
+          .client = socket.remote_endpoint().address().to_string(),
           .host = header["Host"],
           .origin = header["Origin"],
           .fetch_site = header["Sec-Fetch-Site"],
@@ -112,9 +118,9 @@ Response malformed(const error_code& error) {
                         std::format("The request is not valid HTTP: {}.", error.message()));
 }
 
-awaitable<Response> make(Deferred deferred) {
+awaitable<std::optional<Response>> make(const Deferred* deferred) {
   try {
-    co_return deferred.make();
+    co_return deferred->make();
   } catch (const std::exception&) {
     co_return error_response(500, "The request failed inside the service.");
   }
@@ -215,6 +221,25 @@ class Connection {
     co_return handle_commit_event(*context_.service, access, event.finish());
   }
 
+  awaitable<Response> make_in_time(Deferred deferred) {
+    entry_.await_service();
+    const asio::any_io_executor pool =
+        context_.pools.at(std::to_underlying(deferred.kind)).get_executor();
+    while (true) {
+      std::optional<Response> response =
+          co_await asio::co_spawn(pool, make(&deferred), use_awaitable);
+      if (response) {
+        co_return *std::move(response);
+      }
+      asio::steady_timer timer(context_.io, kRepeatPause);
+      co_await timer.async_wait(use_awaitable);
+      if (pollfd client{.fd = socket_.native_handle(), .events = POLLRDHUP};
+          poll(&client, 1, 0) > 0) {
+        throw Error("The client has left.");
+      }
+    }
+  }
+
   awaitable<Response> respond_to(Parser& parser) {
     while (!parser.is_header_done()) {
       const error_code error = co_await parse_some(parser);
@@ -224,15 +249,12 @@ class Connection {
     }
     entry_.await_client();
     const std::shared_ptr<Access> access = context_.access();
-    Reply reply = handle_request(*context_.service, *access, request_in(parser));
+    Reply reply = handle_request(*context_.service, *access, request_in(parser, socket_));
     if (std::holds_alternative<ReadBody>(reply)) {
       reply = co_await read_event(parser, *access);
     }
     if (auto* deferred = std::get_if<Deferred>(&reply)) {
-      entry_.await_service();
-      const asio::any_io_executor pool =
-          context_.pools.at(std::to_underlying(deferred->kind)).get_executor();
-      co_return co_await asio::co_spawn(pool, make(std::move(*deferred)), use_awaitable);
+      co_return co_await make_in_time(std::move(*deferred));
     }
     co_return std::get<Response>(std::move(reply));
   }

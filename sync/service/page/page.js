@@ -1,204 +1,182 @@
-// Names, paths and errors are users' text, so they only ever become text nodes.
+// Reads the routes, keeps what they said, and draws it.
 
-const REFRESH_MILLISECONDS = 3000;
-const MOST_TABLES = 200;
-const MOST_LINES = 12;
-const WORST_FIRST = ["failed", "drift", "behind", "waiting", "current", "dropped", "skipped"];
-const TONES = {
-  current: "good", created: "good", updated: "good", completed: "good",
-  behind: "warn", waiting: "warn", drift: "warn", requested: "warn", inflight: "warn", failed: "bad",
+import { NeedsToken, get, hasToken, post, setToken, tablePath } from "./api.js";
+import { chartsView } from "./charts.js";
+import { detailView } from "./detail.js";
+import { byId, fill, make, problem } from "./dom.js";
+import { ago, badge, exactTime, noteServiceTime, serviceNow } from "./format.js";
+import { listQuery, showList } from "./list.js";
+import { urlWith, view } from "./location.js";
+
+const REFRESH_MILLISECONDS = 5000;
+const HISTORY_MILLISECONDS = 15_000;
+const MESSAGE_MILLISECONDS = 10_000;
+const PLAN_SECONDS = 300;
+const DONE = {
+  sync: "A sync has been asked for.", compare: "A full comparison has been asked for.",
+  repair: "A repair has been asked for.", approve: "The plan is approved, for this once.",
 };
-const STATUS_NOTES = {
-  waiting: "Its writer is given a moment to make its own change to the catalog.",
-  dropped: "Its entry was dropped, and stays away until the table's next commit.",
+
+const state = {
+  overview: null,
+  readAt: null, // When that was read.
+  failure: null, // Why it could not be read since.
+  history: null,
+  open: { key: "" }, // See detail.js.
 };
 
-const byId = (id) => document.getElementById(id);
+/** What a promise gives, as {value} or {error}. */
+const settled = (promise) => promise.then((value) => ({ value }), (error) => ({ error }));
 
-function make(tag, className, ...children) {
-  const element = Object.assign(document.createElement(tag), { className });
-  element.append(...children.flat().filter((child) => child || child === 0));
-  return element;
-}
-
-// Leaves the page alone if nothing changed, so that a selection or the focus survives a refresh.
-function fill(id, ...children) {
-  const fresh = make("div", "", ...children);
-  if (fresh.innerHTML !== byId(id).innerHTML) byId(id).replaceChildren(...fresh.childNodes);
-}
-
-const badge = (word) => make("span", `badge ${TONES[word] ?? "quiet"}`, word);
-const note = (text) => make("p", "quiet", text);
-const problem = (text, tone = "bad") => make("p", `problem ${tone}`, text);
-const row = (...cells) => make("tr", "", cells.map((cell) => make("td", "", cell)));
-const grid = (rows) => make("table", "", make("tbody", "", rows));
-const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-const nameOf = (table) =>
-  (table.table ? `${table.database}.${table.table}` : table.base_path) +
-  (table.target ? ` in ${table.target}` : "");
-const clock = (time) => new Date(time).toLocaleString("sv");
-
-function duration(seconds) {
-  const [size, unit] = [[86400, "d"], [3600, "h"], [60, "min"]].find(([s]) => seconds >= s) ?? [1, "s"];
-  return seconds === 0 ? "none" : `${Math.max(1, Math.floor(seconds / size))} ${unit}`;
-}
-
-class NeedsToken extends Error {}
-
-async function get(path) {
-  const token = sessionStorage.getItem("token");
-  const response = await fetch(path, { headers: token ? { Authorization: `Bearer ${token}` } : {} });
-  if (response.status === 401) throw new NeedsToken();
-  const json = await response.json();
-  if (!response.ok) throw new Error(json.error);
-  return json;
-}
-
-function countsText(run) {
-  return [
-    [run.columns_added, "column", "added"],
-    [run.partitions_added, "partition", "added"],
-    [run.partitions_updated, "partition", "updated"],
-    [run.partitions_dropped, "partition", "dropped"],
-  ].filter(([number]) => number > 0).map(([number, noun, verb]) => `${count(number, noun)} ${verb}`).join(", ");
-}
-
-function lines(items, toLine) {
-  const rest = items.length > MOST_LINES && make("li", "quiet", "and more");
-  return make("ul", "", items.slice(0, MOST_LINES).map(toLine), rest);
-}
-
-function planView({ tables }) {
-  const pending = tables.filter((table) => table.drift || table.error);
-  if (pending.length === 0) return note("Nothing to do.");
-  return pending.flatMap((table) => {
-    const { columns, partitions, other } = table.changes;
-    const signs = { added: "+", add: "+", removed: "-", drop: "-", withheld: "!" };
-    const changes = [
-      ...columns.map((c) => [c.change, `column ${c.name} ${c.after ?? ""}`]),
-      ...Object.entries(partitions).flatMap(([kind, list]) => list.map((p) => [kind, `partition ${p.path}`])),
-      ...other.map((o) => ["other", `${o.part} ${o.name ?? ""} = ${o.after ?? "nothing"}`]),
-    ].map(([kind, text]) => `${signs[kind] ?? "~"} ${text}`);
-    const tones = { "+": "good", "-": "bad", "!": "bad", "~": "warn" };
-    return [
-      make("p", "", [nameOf(table), countsText(table)].filter(Boolean).join(": ")),
-      lines(changes, (text) => make("li", tones[text[0]], make("code", "", text))),
-      table.error && problem(table.error),
-    ];
-  });
-}
-
-function runsView(runs) {
-  const rows = runs.map((run) => row(
-    clock(run.began), run.kind === "sync" ? run.trigger : run.kind, badge(run.status),
-    make("span", "quiet", `${Math.round(run.seconds * 1000)} ms`),
-    run.error ? make("span", "bad brief", run.error) : countsText(run)));
-  return rows.length > 0 ? grid(rows) : note("None yet.");
-}
-
-function timelineView([{ timeline }, { unfinished_writes: writes }]) {
-  const markers = new Map(writes.map((write) => [write.time, write.markers]));
-  const shown = timeline.filter((instant, at) => at >= timeline.length - MOST_LINES || markers.has(instant.time));
-  const rows = shown.reverse().map((instant) => row(
-    make("code", "", instant.time), instant.action, badge(instant.state),
-    lines(markers.get(instant.time) ?? [], (m) => make("li", "quiet", make("code", "", `${m.type} ${m.file}`)))));
-  if (rows.length === 0) return note("No instant yet.");
-  return [grid(rows), shown.length < timeline.length && note(`and ${count(timeline.length - shown.length, "older instant")}`)];
-}
-
-// A plan costs catalog calls, so it is fetched again only when the table has moved on.
-let plan = {};
-
-async function showDetail(id) {
-  if (!id) return fill("detail", note("Choose a table to see its runs, plan and timeline."));
-  const path = `v1/tables/${encodeURIComponent(id)}`;
-  const table = await get(path);
-  const key = JSON.stringify([id, table.status, table.last_commit, table.runs[0]?.began]);
-  const draw = (planned, timeline) => id === chosenId() && fill("detail",
-    make("h2", "", nameOf(table)), make("p", "quiet", make("code", "", table.base_path)),
-    table.entries.length > 1 && note(`Registered as ${table.entries.join(", ")}`),
-    STATUS_NOTES[table.status] && note(STATUS_NOTES[table.status]),
-    table.last_error && [make("h3", "", `Last error, ${clock(table.last_error_at)}`),
-      problem(table.last_error, table.error ? "bad" : "quiet")],
-    make("h3", "", "Pending plan"), planned,
-    make("h3", "", "Recent runs"), runsView(table.runs),
-    make("h3", "", "Timeline"), timeline);
-  const orError = (promise, view) => promise.then(view, (error) => problem(error.message));
-  const timeline = await orError(Promise.all([get(`${path}/timeline`), get(`${path}/markers`)]), timelineView);
-  if (plan.key !== key) {
-    const asked = (plan = { key });
-    get(`${path}/plan`).then((json) => (asked.json = json), (error) => (asked.error = error)).then(refresh);
+function problems() {
+  const { overview, readAt, failure } = state;
+  if (failure instanceof NeedsToken) return hasToken() && problem("That is not the token.");
+  if (failure) {
+    return problem(readAt ? [`Out of date since ${exactTime(readAt)}, `, ago(readAt), `. ${failure.message}`] : failure.message);
   }
-  const waiting = plan.error ? problem(plan.error.message) : note("Planning…");
-  draw(plan.json ? planView(plan.json) : waiting, timeline);
+  const refused = overview?.config_error && `The old config stays: ${overview.config_error}`;
+  const errors = overview ? [...overview.catalogs.map((catalog) => catalog.error), ...overview.search_errors, refused] : [];
+  return errors.filter(Boolean).map((error) => problem(error));
 }
 
-let overview = { tables: [] };
-
-const chosenId = () => overview.tables.find((table) => `#${table.id}` === location.hash)?.id;
-
-function tableRow(table) {
-  const link = Object.assign(make("a", "", nameOf(table)), { href: `#${table.id}` });
-  const element = row([link, table.error && make("span", "bad brief", table.error)],
-    badge(table.status), duration(table.lag_seconds), make("code", "", table.last_synced ?? "–"));
-  if (`#${table.id}` === location.hash) element.setAttribute("aria-current", "true");
-  return element;
+function draw() {
+  const { overview, failure, open } = state;
+  const needsToken = failure instanceof NeedsToken;
+  byId("login").hidden = !needsToken;
+  byId("main").hidden = needsToken || !overview;
+  byId("main").classList.toggle("stale", Boolean(failure));
+  byId("main").classList.toggle("has-detail", Boolean(open.key));
+  byId("detail").hidden = !open.key;
+  fill("problems", problems());
+  if (!overview) return;
+  const health = (catalog) => (failure ? badge("unknown") : catalog.error ? badge("down", "bad") : badge("up", "good"));
+  fill("catalogs", overview.catalogs.map((catalog) => make("span", "quiet", `${catalog.name} `, health(catalog))));
+  showList(overview, open.table?.value?.id ?? open.key);
+  fill("charts", state.history && chartsView(state.history));
+  fill("detail", open.key && detailView(open));
 }
 
-function showList() {
-  const wanted = byId("filter").value.trim().toLowerCase();
-  const found = overview.tables
-    .filter((t) => `${nameOf(t)} ${t.base_path} ${t.status}`.toLowerCase().includes(wanted))
-    .sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
-  fill("tables", found.slice(0, MOST_TABLES).map(tableRow));
-  fill("more", found.length === 0 && "No table.",
-    found.length > MOST_TABLES && `and ${count(found.length - MOST_TABLES, "more table")}`);
+/** Reads one part of the open table, unless it is being read, or was read at this `version`. */
+async function readPart(open, name, version, read) {
+  const progress = (open.progress[name] ??= {});
+  if (progress.isReading || progress.version === version) return;
+  progress.isReading = true;
+  open[name] = await settled(read());
+  progress.isReading = false;
+  progress.version = open[name].error ? undefined : version;
+  draw();
 }
 
-function showOverview() {
-  const { tables, catalogs, search_errors: searchErrors, config_error: configError } = overview;
-  const total = (label, value, tone) => make("li", "card quiet", make("strong", value ? tone : "", value), label);
-  const having = (status) => tables.filter((table) => table.status.replace("waiting", "behind") === status).length;
-  const longest = tables.reduce((most, table) => Math.max(most, table.lag_seconds), 0);
-  fill("totals", ["current", "behind", "drift", "failed"].map((s) => total(s, having(s), TONES[s])),
-    total("longest lag", duration(longest), longest > 0 ? "warn" : ""));
-  fill("catalogs", catalogs.map((c) => make("span", "quiet", `${c.name} `,
-    make("span", `badge ${c.error ? "bad" : "good"}`, c.error ? "down" : "up"))));
-  const errors = [...catalogs.map((c) => c.error), ...searchErrors, configError && `The old config stays: ${configError}`];
-  fill("problems", errors.filter(Boolean).map((error) => problem(error)));
-  showList();
+async function readOpenTable() {
+  const { open } = state;
+  if (!open.key) return;
+  const table = await settled(get(tablePath(open.key)));
+  open.table = table;
+  draw();
+  if (table.error) return;
+  const { id, status, last_commit: commit, runs } = table.value;
+  const path = tablePath(id);
+  // A plan costs catalog calls, so it is made again only when the table has moved on. The retries
+  // of a table that keeps failing in the same way are no such move.
+  const lastRun = runs[0]?.error ?? runs[0]?.began;
+  const isDown = state.overview?.catalogs.some((catalog) => catalog.error);
+  readPart(open, "plan", JSON.stringify([status, commit, lastRun, isDown, open.actions]), () => get(`${path}/plan`, PLAN_SECONDS));
+  readPart(open, "timeline", JSON.stringify([commit, Math.floor(Date.now() / HISTORY_MILLISECONDS)]),
+    () => Promise.all([get(`${path}/timeline`, 30), get(`${path}/markers`, 30)]));
 }
 
-async function refresh() {
-  try {
-    overview = await get("v1/tables");
-    byId("login").hidden = true;
-    byId("main").hidden = false;
-    showOverview();
-    await showDetail(chosenId());
-  } catch (error) {
-    if (error instanceof NeedsToken) {
-      byId("login").hidden = false;
-      byId("main").hidden = true;
-      fill("problems", sessionStorage.getItem("token") && problem("That is not the token."));
-    } else {
-      fill("problems", problem(`This may be out of date. The service said: ${error.message}`));
-    }
+let latestRead = 0;
+
+async function readOverview() {
+  const own = ++latestRead;
+  const { value, error } = await settled(get(`v1/tables?${listQuery()}`));
+  if (own !== latestRead) return; // The view has changed meanwhile.
+  state.failure = error;
+  if (value) {
+    noteServiceTime(value.time);
+    Object.assign(state, { overview: value, readAt: serviceNow() });
   }
+  draw();
 }
+
+async function readHistory() {
+  if (Date.now() - (state.history?.readAt ?? 0) < HISTORY_MILLISECONDS) return;
+  const { value } = await settled(get("v1/history"));
+  if (value) state.history = { ...value, readAt: Date.now() };
+  draw();
+}
+
+const refresh = () => Promise.all([readOverview(), readOpenTable(), readHistory()]);
 
 async function refreshForEver() {
-  if (!document.hidden) await refresh();
-  setTimeout(refreshForEver, REFRESH_MILLISECONDS);
+  try {
+    if (!document.hidden) await refresh();
+  } finally {
+    setTimeout(refreshForEver, REFRESH_MILLISECONDS);
+  }
 }
 
+/** Makes the page follow the URL. */
+function followUrl() {
+  const { q, table } = view();
+  const before = state.open;
+  if (byId("search").value !== q) byId("search").value = q;
+  if (table !== before.key) {
+    state.open = { key: table, progress: {}, actions: 0 };
+    draw();
+    const row = document.querySelector(`[data-key="table-${CSS.escape(before.table?.value?.id ?? before.key)}"]`);
+    (table ? byId("detail") : row)?.focus({ preventScroll: Boolean(table) });
+    byId("detail").scrollTop = 0;
+    if (table && !byId("list").checkVisibility()) scrollTo(0, 0);
+  }
+}
+
+function go(url, { replace = false } = {}) {
+  history[replace ? "replaceState" : "pushState"](null, "", url);
+  followUrl();
+  refresh();
+}
+
+async function act({ action, question }) {
+  const { open } = state;
+  if (question && !confirm(question)) return;
+  const { error } = await settled(post(`${tablePath(open.table.value.id)}/${action}`, PLAN_SECONDS));
+  const text = error ? error.message : DONE[action.split("?")[0]];
+  const message = text && { text, tone: error ? "bad" : "good" };
+  open.message = message;
+  open.actions += 1;
+  setTimeout(() => open.message === message && (open.message = null), MESSAGE_MILLISECONDS);
+  refresh();
+  setTimeout(refresh, 1000); // As a rule the run is over by then.
+}
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[data-go]");
+  const button = event.target.closest("button[data-action]");
+  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)) {
+    event.preventDefault();
+    if (link.closest("#pages")) byId("list").scrollIntoView();
+    go(link.href);
+  } else if (button) {
+    act(button.dataset);
+  }
+});
+document.addEventListener("keydown", (event) => {
+  if (event.target.matches("input") || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "/") {
+    event.preventDefault();
+    byId("search").focus();
+  } else if (event.key === "Escape" && state.open.key) {
+    go(urlWith({ table: "" }));
+  }
+});
+byId("search").addEventListener("input", (event) => go(urlWith({ q: event.target.value, page: 1 }), { replace: true }));
 byId("login").addEventListener("submit", (event) => {
   event.preventDefault();
-  // A header is bytes, so a token in another script goes as its UTF-8.
-  const bytes = new TextEncoder().encode(byId("token").value.trim());
-  sessionStorage.setItem("token", String.fromCharCode(...bytes));
+  setToken(byId("token").value);
   refresh();
 });
-byId("filter").addEventListener("input", showList);
-window.addEventListener("hashchange", refresh);
+document.addEventListener("visibilitychange", () => document.hidden || refresh());
+window.addEventListener("popstate", () => go(location.href, { replace: true }));
+followUrl();
 refreshForEver();

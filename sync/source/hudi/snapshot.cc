@@ -51,7 +51,8 @@ std::optional<lake::Cursor> read_cursor(const Cursor& text) try {
 std::vector<Commit> commits_among(std::span<const lake::Instant> instants) {
   std::vector<Commit> commits;
   for (const lake::Instant& instant : instants | std::views::filter(&lake::Instant::is_write)) {
-    commits.push_back({.id = instant.time, .written = instant.file.modified});
+    commits.push_back(
+        {.id = instant.time, .written = instant.file.modified, .completion = instant.completion});
   }
   return commits;
 }
@@ -97,6 +98,18 @@ class HudiSnapshot final : public Snapshot {
     }
     lake::TouchedPartitions touched = lake_.touched_by(unseen.to_read());
     return Touched{std::move(touched.written_only), std::move(touched.replaced_or_deleted)};
+  }
+
+  Paths written_by(std::span<const Commit> commits) override {
+    std::vector<lake::Instant> instants;
+    for (const Commit& commit : commits) {
+      instants.push_back(instant_of(commit));
+    }
+    const lake::TouchedPartitions touched = lake_.touched_by(instants);
+    Paths written;
+    std::ranges::merge(touched.written_only, touched.replaced_or_deleted,
+                       std::back_inserter(written));
+    return written;
   }
 
   Paths live_among(const Paths& paths, const Cursor& since) override {
@@ -185,9 +198,7 @@ class HudiSnapshot final : public Snapshot {
   }
 
   Time completion_of(const Commit& commit) const override {
-    const lake::Instant& instant = instant_of(commit);
-    return lake::parse_instant_time(instant.completion, lake_.table().config().utc_timeline)
-        .value_or(instant.file.modified);
+    return lake_.table().time_of(instant_of(commit));
   }
 
   std::vector<Time> creation_times(Time now) override {

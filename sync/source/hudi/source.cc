@@ -127,8 +127,14 @@ class HudiSource final : public Source {
         digest.add(instant.file.name).add(std::to_string(instant.file.size));
       }
     }
-    return {.digest = digest.value(), .last_commit = timeline.last_commit()};
+    Poll poll{.digest = digest.value(), .last_commit = timeline.last_commit()};
+    if (poll.last_commit) {
+      poll.last_completed = table_.time_of(timeline.commits().back());
+    }
+    return poll;
   }
+
+  std::optional<std::uint64_t> change_stamp() const override { return table_.change_stamp(); }
 
   std::string commit_folder() const override { return config().timeline_folder; }
 

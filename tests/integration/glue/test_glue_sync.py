@@ -386,3 +386,14 @@ def test_a_writers_properties_work_as_they_stand(metasync, trips, glue, gateway,
     tags = glue.client.get_tags(ResourceArn=arn)["Tags"]
     assert tags == {"team": "fares", "home": "https://wiki.example"}
     assert {call.request["CatalogId"] for call in gateway.calls} == {ACCOUNT}
+
+
+def test_a_table_from_the_catalog_has_its_partitions_touched(
+    metasync, on_trips, trips, glue, target, env
+):
+    on_trips("sync")
+    glue.edit_partition("oslo", lambda record: record.update(Parameters={"theirs": "kept"}))
+    trips.commit(["city=oslo"])
+    metasync("sync", "--from-catalog", "--touch-partitions", *target, env=env)
+    keys = {city: sorted(p.get("Parameters", {})) for city, p in glue.partitions().items()}
+    assert keys == {"lima": [], "oslo": ["theirs", "transient_lastDdlTime"]}

@@ -1,5 +1,6 @@
 """The files in conf/, judged by the programs that read them."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ import pytest
 import yaml
 
 from support.kubernetes import api_server
+from support.program import clean_environment
 from support.stack.install import installed, run
 
 CONF = Path(__file__).parents[3] / "conf"
@@ -27,6 +29,42 @@ def test_the_configs_load(metasync, add_table, lake, tmp_path):
         found = metasync("discover", "--config", tmp_path / "config.yaml", "--json")
         assert [(t["database"], t["table"]) for t in found.json["tables"]] == [("sales", "trips")]
         assert found.err == ""
+
+
+def test_the_example_runs_its_job_only_after_the_commit(metasync, on_trips, trips, proxy, database):
+    on_trips("sync")
+    variables = clean_environment() | {"METASYNC_METASTORE_URIS": proxy.uri, "WAIT_TIMEOUT": "0"}
+    variables["PATH"] = f"{metasync.path.parent}:{variables['PATH']}"
+
+    def run_job():
+        command = [CONF / "wait-then-read.sh", f"{database}.trips", "echo", "ran"]
+        done = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
+        return done.returncode, "ran" in done.stdout.split()
+
+    assert run_job() == (0, True)
+    trips.commit(["city=rome"])
+    assert run_job() == (1, False)
+
+
+def test_the_example_for_adopting_loads(metasync, proxy):
+    run = metasync(
+        "plan",
+        "--config",
+        CONF / "adopt.yaml",
+        "--metastore-uris",
+        proxy.uri,
+        "--database",
+        "default",
+    )
+    assert "No table was found" in run.err
+
+
+def test_the_runbook_covers_every_alert():
+    alerts = re.findall(r"alert: (\w+)", ALERTS.read_text())
+    assert (
+        re.findall(r"^\| `(Metasync\w+)`", (CONF.parent / "docs/runbook.md").read_text(), re.M)
+        == alerts
+    )
 
 
 def test_the_command_lines_parse(metasync):
@@ -62,7 +100,7 @@ def promtool():
 
 
 @pytest.mark.full
-def test_promtool_accepts_the_metrics_and_the_rules(serve, add_table, promtool):
+def test_promtool_accepts_the_metrics_and_the_rules(serve, add_table, promtool, tmp_path):
     table = add_table("trips")
     add_table("odd", name='a"b\\\\c{北}')
     with serve() as service:
@@ -75,6 +113,18 @@ def test_promtool_accepts_the_metrics_and_the_rules(serve, add_table, promtool):
     subprocess.run([promtool, "check", "metrics"], input=metrics.encode(), check=True)
     subprocess.run([promtool, "check", "rules", ALERTS], check=True)
     families = set(re.findall(r"^# TYPE (\w+)", metrics, re.MULTILINE))
-    assert set(re.findall(r"metasync_\w+", ALERTS.read_text())) <= families
+    dashboard = (CONF / "grafana" / "dashboard.json").read_text()
+    queries = [
+        t["expr"].replace("$__rate_interval", "1m")
+        for p in json.loads(dashboard)["panels"]
+        for t in p["targets"]
+    ]
+    rules = [{"record": f"panel_{at}", "expr": query} for at, query in enumerate(queries)]
+    (tmp_path / "panels.yaml").write_text(
+        yaml.safe_dump({"groups": [{"name": "a", "rules": rules}]})
+    )
+    subprocess.run([promtool, "check", "rules", tmp_path / "panels.yaml"], check=True)
+    used = re.findall(r"metasync_\w+", ALERTS.read_text() + dashboard)
+    assert {name.removesuffix("_bucket") for name in used} <= families
     manual = (CONF.parent / "docs" / "service.md").read_text()
     assert set(re.findall(r"`(metasync_\w+)`", manual)) == families

@@ -23,13 +23,15 @@ def test_routes_answer_as_the_openapi_file_says(serve, add_table):
         spec = yaml.safe_load(service.get("/openapi.yaml").text)
         validate(spec)
         replies = {}
-        for route in sorted(spec["paths"], key=lambda route: route == "/v1/commits"):
+        for route in sorted(spec["paths"], key=lambda route: "post" in spec["paths"][route]):
             ((method, operation),) = [
                 p for p in spec["paths"][route].items() if p[0] != "parameters"
             ]
-            body = commit_event(table.path) if method == "post" else None
+            body = commit_event(table.path) if route == "/v1/commits" else None
             reply = service.request(method.upper(), route.format(id=identity), body)
-            response = operation["responses"][str(reply.status)]
+            response = operation["responses"][
+                "default" if "approve" in route else str(reply.status)
+            ]
             if "$ref" in response:
                 response = spec["components"]["responses"][response["$ref"].split("/")[-1]]
             content = response["content"][reply.headers.get_content_type()]

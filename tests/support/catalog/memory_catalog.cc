@@ -10,6 +10,7 @@
 #include "metasync/catalog/partitions.h"
 #include "metasync/errors.h"
 #include "metasync/location.h"
+#include "metasync/system.h"
 #include "metasync/text.h"
 
 namespace metasync::test {
@@ -242,6 +243,16 @@ void MemoryCatalog::update_partitions(const Table& table, std::span<const Partit
     kept.formats = table.formats;
     for (const auto& [key, value] : table.serde_parameters) {
       kept.serde_parameters[key] = value;
+    }
+  }
+}
+
+void MemoryCatalog::touch_partitions(const Table& table, std::span<const Partition> partitions) {
+  Entry& stored = entry(table.name);
+  for (const Partition& partition : partitions) {
+    if (const auto found = stored.partitions.find(catalog::stored_values(partition.values));
+        found != stored.partitions.end()) {
+      found->second.parameters[std::string(catalog::kDdlTimeKey)] = std::to_string(seconds_now());
     }
   }
 }

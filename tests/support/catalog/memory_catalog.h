@@ -73,6 +73,8 @@ class MemoryCatalog : public catalog::MetaSyncOperations {
                       std::span<const catalog::Partition> partitions) override;
   void update_partitions(const catalog::Table& table,
                          std::span<const catalog::Partition> partitions) override;
+  void touch_partitions(const catalog::Table& table,
+                        std::span<const catalog::Partition> partitions) override;
   void remove_partitions(const catalog::Table& table,
                          std::span<const catalog::Partition> partitions) override;
   void transact(const catalog::TableName& name, const std::function<void()>& work) override;

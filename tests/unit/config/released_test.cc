@@ -98,7 +98,8 @@ TEST_F(Released, ExamplesOfTheManual) {
   const Config roots = read("manual-roots.yaml");
   ASSERT_THAT(outline(roots), ElementsAre("/lake {parent}.{folder} hms "));
   EXPECT_THAT(roots.roots[0].discovery,
-              FieldsAre("/lake", ElementsAre("sales", "ops/**/meters_*"), ElementsAre("tmp"), 6));
+              FieldsAre("/lake", false, IsEmpty(), ElementsAre("sales", "ops/**/meters_*"),
+                        ElementsAre("tmp"), 6));
 
   const Config catalogs = read("manual-catalogs.yaml");
   ASSERT_THAT(outline(catalogs), ElementsAre(" . hms thrift://metastore:9083",

@@ -45,10 +45,7 @@ class ServiceTest : public testing::Test {
     service.emplace(
         config, engine::Environment{.open_storage = [this](const auto&) { return lake.storage(); }},
         [this](const auto&) { return std::make_unique<Connection>(*this); });
-    ASSERT_TRUE(eventually([&] {
-      const std::vector<TableStatus> tables = service->overview().tables;
-      return !tables.empty() && !tables[0].runs.empty();
-    }));
+    ASSERT_TRUE(eventually([&] { return !status().runs.empty(); }));
   }
 
   static bool eventually(const std::function<bool()>& holds) {
@@ -69,7 +66,11 @@ class ServiceTest : public testing::Test {
     const std::weak_ptr<void> ack = on_commit_event();
     ASSERT_TRUE(eventually([&] { return ack.expired(); }));
   }
-  TableStatus status() { return service->overview().tables.at(0); }
+  TableStatus status() {
+    TableStatus only;
+    service->for_each_table([&](const TableStatus& table) { only = table; });
+    return only;
+  }
 
   writer::MemoryLake lake;
   test::MemoryCatalog stored;
@@ -116,7 +117,7 @@ TEST_F(ServiceTest, AnEventIsOpenUntilTheCatalogIsBack) {
   is_down = true;
   const std::string last = table.commit({"city=oslo"});
   const std::weak_ptr<void> first = on_commit_event();
-  ASSERT_TRUE(eventually([&] { return status().error == "down"; }));
+  ASSERT_TRUE(eventually([&] { return status().error() == "down"; }));
   const std::weak_ptr<void> second = on_commit_event();
   const int before = calls;
   ASSERT_TRUE(eventually([&] { return calls > before; }));  // The probe.
@@ -138,10 +139,10 @@ TEST_F(ServiceTest, AFailedListingIsTriedAgainUnasked) {
   const std::string last = table.commit({"city=oslo"});
   lake.before_access([](auto, auto) { throw LakeError("denied"); });
   settle();
-  EXPECT_EQ(status().error, "denied");
+  EXPECT_EQ(status().error(), "denied");
   lake.before_access({});
   EXPECT_TRUE(eventually([&] { return status().last_synced == last; }));
-  EXPECT_EQ(status().error, "");
+  EXPECT_EQ(status().error(), "");
   EXPECT_EQ(status().last_failure->error, "denied");
 }
 

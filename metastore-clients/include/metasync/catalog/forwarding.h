@@ -73,6 +73,10 @@ class Forwarding : public MetaSyncOperations {
     around({.name = "update_partitions", .write = true, .partitions = partitions.size()},
            [&] { inner_->update_partitions(table, partitions); });
   }
+  void touch_partitions(const Table& table, std::span<const Partition> partitions) override {
+    around({.name = "touch_partitions", .write = true, .partitions = partitions.size()},
+           [&] { inner_->touch_partitions(table, partitions); });
+  }
   void remove_partitions(const Table& table, std::span<const Partition> partitions) override {
     around({.name = "remove_partitions", .write = true, .partitions = partitions.size()},
            [&] { inner_->remove_partitions(table, partitions); });

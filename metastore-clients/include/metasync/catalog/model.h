@@ -16,6 +16,9 @@ inline constexpr std::string_view kLastCommitKey = "last_commit_time_sync";
 inline constexpr std::string_view kLastCompletionKey = "last_commit_completion_time_sync";
 inline constexpr std::string_view kLastReplicatedKey = "last_replication_timestamp";
 
+/// The metastore's time stamp on a table or partition, in seconds.
+inline constexpr std::string_view kDdlTimeKey = "transient_lastDdlTime";
+
 /// The value of a partition whose field is null.
 inline constexpr std::string_view kDefaultPartition = "__HIVE_DEFAULT_PARTITION__";
 

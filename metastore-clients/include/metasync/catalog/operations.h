@@ -144,6 +144,10 @@ class MetaSyncOperations {
   /// One that does not exist is passed over.
   virtual void remove_partitions(const Table& table, std::span<const Partition> partitions);
 
+  /// Gives each the present time as kDdlTimeKey, and keeps all else. One that does not exist is
+  /// passed over. By default it throws CatalogRefusal.
+  virtual void touch_partitions(const Table& table, std::span<const Partition> partitions);
+
   /// Runs `work`, which makes calls about this table. With Capabilities::transactions, they all
   /// take effect or, if it throws, none does.
   virtual void transact(const TableName& name, const std::function<void()>& work);

@@ -45,7 +45,7 @@ struct Job {
   /// Never null. Jobs with the same catalog settings share one object.
   std::shared_ptr<const catalog::Endpoint> endpoint;
   bool enabled = true;
-  Discovery discovery;  // Its root is empty for a table that is listed.
+  Discovery discovery;  // It does not search, for a table that is listed.
   Schedule schedule;
   /// The catalog's name in output. Empty if the table goes to only one.
   std::string target;
@@ -64,6 +64,7 @@ enum class LogLevel : std::uint8_t { debug, info, warning, error };
 struct Process {
   LogLevel log_level = LogLevel::info;
   bool json_log = false;
+  std::string audit_log;  // Empty: none is kept.
   std::size_t parallel = 4;
   Shard shard;
   ServiceSettings service;
@@ -73,7 +74,7 @@ struct Process {
 struct Config {
   /// The listed tables. With no `tables:` and no root there is one, whose base path may be empty.
   std::vector<Job> jobs;
-  /// For each root, the settings of the tables under it.
+  /// For each root or search of a catalog, the settings of the tables that it finds.
   std::vector<Job> roots;
   Process process;
   /// What --table gave where there are many tables: the name of those to work on. It takes the lake

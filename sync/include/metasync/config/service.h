@@ -11,12 +11,17 @@
 
 namespace metasync::config {
 
-/// Where tables are looked for. Patterns are for the path below the root.
+/// Where tables are looked for: under a root, among a catalog's entries, or both. Patterns are for
+/// the path below the root, and for an entry's name.
 struct Discovery {
   std::string root;
-  std::vector<std::string> include;  // Empty: all.
+  bool from_catalog = false;
+  std::vector<std::string> entry_patterns;  // Empty: all.
+  std::vector<std::string> include;         // Empty: all.
   std::vector<std::string> exclude;
   std::size_t max_depth = 6;
+
+  [[nodiscard]] bool searches() const { return from_catalog || !root.empty(); }
 };
 
 /// One of `count` disjoint shares of the tables, numbered from 0.
@@ -65,6 +70,7 @@ struct KafkaSettings {
 struct ServiceSettings {
   HttpSettings http;
   KafkaSettings kafka;
+  std::string webhook_url;
   std::chrono::milliseconds discover_interval = std::chrono::minutes(1);
   std::chrono::milliseconds drain_timeout = std::chrono::seconds(25);
 };

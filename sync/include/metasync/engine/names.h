@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "metasync/catalog/operations.h"
@@ -15,6 +16,10 @@ namespace metasync::engine {
                                            const catalog::TableName& own,
                                            const catalog::Capabilities& capabilities = {});
 
+/// The name that a table with these entries goes by, with no view's suffix.
+[[nodiscard]] catalog::TableName common_name(std::span<const catalog::TableName> entries,
+                                             const catalog::TableName& preferred = {});
+
 /// The entries of the table's default name. Throws ConfigError.
 [[nodiscard]] std::vector<source::View> views_of(const TableSettings& settings,
                                                  const source::Source& table,
@@ -22,6 +27,9 @@ namespace metasync::engine {
 
 /// Where a table's replacement is built before it takes the table's name.
 [[nodiscard]] catalog::TableName staging_name(const catalog::TableName& name);
+
+/// Whether it has the form that `staging_name` gives.
+[[nodiscard]] bool is_staging_name(const catalog::TableName& name);
 
 /// Both names that a new entry has while it is built, in order. Going from the first to the second
 /// shows that the catalog will rename it.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,13 +29,20 @@ struct PartitionChanges {
   std::vector<catalog::Partition> move;     // With their new paths.
   std::vector<catalog::Partition> refresh;  // In place, but with stale columns or formats.
   std::vector<catalog::Partition> drop;
+  std::vector<catalog::Partition> touch;  // See Policy::touch_partitions.
   /// Drops that no instant explains and that wait for --allow-mass-drop. They fail the run.
   std::vector<catalog::Partition> withheld;
+  /// The paths that those to move have now, unless they only follow their table.
+  std::map<catalog::PartitionValues, std::string> moved_from;
 
-  /// Whether there is nothing to write.
-  [[nodiscard]] bool empty() const {
+  bool operator==(const PartitionChanges&) const = default;
+
+  /// Whether queries would notice no change.
+  [[nodiscard]] bool only_touches() const {
     return add.empty() && move.empty() && refresh.empty() && drop.empty();
   }
+  /// Whether there is nothing to write.
+  [[nodiscard]] bool empty() const { return only_touches() && touch.empty(); }
 };
 
 /// What turns one catalog table into what the lake says. Plain data.

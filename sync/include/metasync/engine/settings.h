@@ -23,7 +23,9 @@ enum class Comparison : std::uint8_t { when_due, never, now };
 struct Policy {
   bool full = false;         // Compare everything, whatever the sync state says.
   bool conditional = false;  // Write nothing for a commit that changes no column or partition.
+  bool create = true;        // Otherwise only entries that exist are synced.
   bool create_database = true;
+  bool touch_partitions = false;  // Renew the time stamps of those that new commits wrote to.
   bool allow_move = false;
   bool allow_mass_drop = false;
   bool recreate_on_error = false;
@@ -43,6 +45,8 @@ class EntryIndex;
 /// How a table's entries are found. Those that already point at it are its entries, unless
 /// TableSettings::table names others.
 struct EntrySearch {
+  /// If not empty, the table was found by these entries, sorted, and no others are looked for.
+  std::vector<catalog::TableName> entries;
   bool database_is_template = false;  // So it is only a default, and does not confine the search.
   bool table_is_template = false;
   /// The table was found under a root. Its entries are searched for even if its default name has

@@ -18,6 +18,14 @@ struct Lag {
   std::optional<std::string> last_synced;
   std::size_t commits_behind = 0;       // Of the active timeline, late finishers included.
   std::chrono::seconds time_behind{0};  // Since the first of those completed.
+  std::vector<std::string> unsynced;    // Those commits.
+  std::optional<Outcome::Time> behind_since;
+  /// Our sync state tells those commits. Otherwise only the watermarks do, which may miss a late
+  /// finisher, and say nothing of a table that was restored or replaced.
+  bool is_certain = false;
+  /// The last sync left a change of columns undone. Its commit then counts as not synced.
+  bool lacks_schema = false;
+  bool is_being_written = false;  // A run is writing its partitions, or died doing so.
 };
 
 /// One per catalog table, from the entries and the timeline's listing alone. Throws Error.

@@ -14,6 +14,7 @@
 #include "metasync/catalog/operations.h"
 #include "metasync/engine/plan.h"
 #include "metasync/engine/settings.h"
+#include "metasync/errors.h"
 #include "metasync/source/formats.h"
 
 namespace metasync::engine {
@@ -33,6 +34,15 @@ struct Environment {
   /// has no lease or transaction open. It may block. What it throws that is no Error ends the run,
   /// and reaches the caller.
   std::function<void()> before_full_scan;
+  /// If set, called with each of a table's plans before any is applied. An Error that it throws
+  /// fails the run.
+  std::function<void(const Plan&)> before_apply;
+};
+
+/// The folder that a table's entries point at holds no table, though the storage is there.
+class TableGone : public LakeError {
+ public:
+  using LakeError::LakeError;
 };
 
 /// Opens the table that `settings` names. Throws ConfigError or LakeError.
@@ -41,6 +51,10 @@ struct Environment {
 
 /// Where the catalog should say that the table is: its base path, through the location map.
 [[nodiscard]] Location catalog_location(const TableSettings& settings);
+
+/// The reverse: where we read a location that the catalog gives.
+[[nodiscard]] Location lake_location(const Location& registered,
+                                     std::span<const LocationAlias> location_map);
 
 enum class Status : std::uint8_t { created, updated, unchanged, skipped, failed };
 
@@ -60,6 +74,7 @@ struct Drift {
   bool found = false;
   bool repaired = false;
   Counts counts;
+  PartitionChanges examples;  // The first few of each kind, as the changes that mend them.
 };
 
 /// How it went, or would go, for one catalog table.
@@ -86,6 +101,21 @@ struct Outcome {
   bool awaits_files = false;
   /// There is no entry, and none was made: the status is `skipped`.
   bool is_absent = false;
+  /// The table was found by its entry, and has left the lake: the status is `skipped`.
+  bool is_gone = false;
+
+  // What the entry said when the run began.
+  std::optional<std::string> last_synced;
+  std::vector<std::string> new_commits;  // Those that it lacked.
+  std::optional<Time> behind_since;      // When the first of them completed.
+
+  // What its sync state says now.
+  std::optional<Time> compared_at;
+  bool has_standing_drift = false;  // That comparison found drift, and did not mend it.
+
+  bool has_applied = false;  // `plan` changed the catalog, and all of it went through.
+  /// The plans that a conflict, a refusal or a lost reply cut short. Part of each may be written.
+  std::vector<Plan> interrupted;
 };
 
 /// Brings every catalog table of one table up to date. A failure is reported in the outcomes,

@@ -8,11 +8,12 @@
 
 #include "metasync/config/config.h"
 #include "metasync/engine/sync.h"
+#include "metasync/runner/catalog_search.h"
 
 /// Many tables at once: which there are, what they are called, and the connections that they share.
 namespace metasync::runner {
 
-/// One Hudi table that the config lists, or that was found under a root.
+/// One Hudi table that the config lists, or that was found under a root or in a catalog.
 struct ResolvedJob {
   config::Job job;          // With its name templates filled in.
   catalog::TableName name;  // Either part is empty if it could not be learnt.
@@ -26,9 +27,9 @@ struct ResolvedJob {
   std::optional<NameConflict> conflict;
 };
 
-/// A folder that could not be searched.
+/// A folder or a catalog that could not be searched.
 struct DiscoveryError {
-  std::string folder;
+  std::string folder;  // Empty for a catalog.
   std::string error;
   bool misconfigured = false;
 };
@@ -36,6 +37,7 @@ struct DiscoveryError {
 struct TableSet {
   std::vector<ResolvedJob> jobs;  // The listed tables, then each root's in order of path.
   std::vector<DiscoveryError> errors;
+  std::vector<std::string> warnings;
 };
 
 /// The table at a location if the caller has it open, else null. Called from several threads.
@@ -43,15 +45,17 @@ using OpenTable = std::function<std::shared_ptr<const source::Source>(const Loca
 
 /// Searches the roots and reads each table's name. A listed table is not found a second time.
 /// Throws ConfigError for a bad name template; a table that can't be read is left for its run to
-/// report. A table that is `known` costs no request.
+/// report. A table that is `known` costs no request. A caller that searches again and again keeps
+/// one `catalogs` for that.
 [[nodiscard]] TableSet resolve_tables(const config::Config& config,
                                       const engine::Environment& environment = {},
-                                      const OpenTable& known = {});
+                                      const OpenTable& known = {},
+                                      CatalogSearch* catalogs = nullptr);
 
 /// Throws ConfigError for a bad name template, and reads nothing.
 void check_templates(const config::Config& config);
 
-/// Whether a table at `location` would be one of the config's. Reads nothing.
+/// Whether a table at `location` would be listed, or found under a root. Reads nothing.
 [[nodiscard]] bool covers(const config::Config& config, const Location& location);
 
 /// Names both tables and the remedy.

@@ -26,6 +26,7 @@ using Cursor = std::string;
 struct Commit {
   std::string id;  // As text, a later commit's is greater.
   Time written;
+  std::string completion;  // As `last_completion` gives it, if the table records one for each.
 };
 
 enum class Operation : std::uint8_t { write, alter_schema, drop_partitions, table_service };
@@ -101,6 +102,8 @@ class Snapshot {
   [[nodiscard]] virtual std::expected<Touched, std::string> touched_since(const Cursor&) {
     return {};
   }
+  /// The partitions that these commits wrote to, sorted. By default that is not known.
+  [[nodiscard]] virtual Paths written_by(std::span<const Commit> /*commits*/) { return {}; }
   /// `since` may be empty. If not, it spares reading what came before it.
   [[nodiscard]] virtual Paths live_among(const Paths& paths, const Cursor& since);
 

@@ -28,6 +28,7 @@ class Source {
   struct Poll {
     std::uint64_t digest = 0;  // It changes whenever a sync may have something to do.
     std::optional<std::string> last_commit;
+    std::optional<Time> last_completed;  // When that commit did.
   };
 
   virtual ~Source() = default;
@@ -56,6 +57,8 @@ class Source {
   /// For the service: whether the table's set-up is still as it was when this was opened.
   [[nodiscard]] virtual bool is_current() const { return true; }
   [[nodiscard]] virtual Poll poll() const;
+  /// While this stays the same, the service leaves out most polls. See Storage::change_stamp.
+  [[nodiscard]] virtual std::optional<std::uint64_t> change_stamp() const { return std::nullopt; }
   /// The folder in the table where commits appear, for inotify. Empty if there is none.
   [[nodiscard]] virtual std::string commit_folder() const { return ""; }
   /// It may stop counting once it is past `enough`.

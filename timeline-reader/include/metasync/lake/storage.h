@@ -65,6 +65,12 @@ class Storage {
     return tree;
   }
 
+  /// A number that changes when the file is written or replaced, or the folder gains or loses a
+  /// child. Nullopt unless that is certain, and far cheaper than to read or list it.
+  [[nodiscard]] virtual std::optional<std::uint64_t> change_stamp(std::string_view /*path*/) const {
+    return std::nullopt;
+  }
+
   /// How many listings are worth having under way at once.
   [[nodiscard]] virtual std::size_t listings_at_once() const { return 1; }
 

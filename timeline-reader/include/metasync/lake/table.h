@@ -45,6 +45,8 @@ class Table {
   [[nodiscard]] std::uint64_t config_digest() const { return config_digest_; }
   /// Reads hoodie.properties again.
   [[nodiscard]] bool has_same_config() const;
+  /// Storage::change_stamp of hoodie.properties and the timeline's folder together.
+  [[nodiscard]] std::optional<std::uint64_t> change_stamp() const;
 
   /// The full name of a path inside the table, for messages.
   [[nodiscard]] std::string describe(std::string_view path) const;
@@ -52,6 +54,8 @@ class Table {
   /// Lists the active timeline now, with the files' sizes, and asks the storage nothing else.
   /// So it is also empty if the table has vanished, which a Snapshot refuses.
   [[nodiscard]] Timeline read_timeline() const;
+  /// When the instant completed or, until then, when it reached its state.
+  [[nodiscard]] FileTime time_of(const Instant& instant) const;
   /// The markers of the write requested at `time`, sorted.
   [[nodiscard]] std::vector<Marker> read_markers(std::string_view time) const;
   /// The timeline's writes that are not complete, with their markers.

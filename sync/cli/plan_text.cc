@@ -196,7 +196,7 @@ std::string sync_text(const OutcomeRow& row, const Palette& palette) {
       status == Status::created || status == Status::updated ? Colour::green : Colour::dim;
   colour = status == Status::failed ? Colour::red : colour;
   std::vector<std::string> details{report::counts_text(row.result.counts), drift_text(row.result),
-                                   missing_text(row)};
+                                   row.result.plan.warnings.empty() ? missing_text(row) : ""};
   std::erase(details, "");
   const engine::Plan& plan = row.result.plan;
   return headline(row, palette, colour, engine::to_string(status), text::join(details, ", ")) +

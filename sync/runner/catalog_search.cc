@@ -166,7 +166,8 @@ void CatalogSearch::read_entries(const config::Job& job, const IsReadable& is_re
   due.append_range(others | std::views::take(kReadAgain));
   std::mutex mutex;
   for_each_index(due.size(), threads_, [&](std::size_t index) {
-    auto& [name, entry] = *due[index];
+    const TableName& name = due[index]->first;
+    Entry& entry = due[index]->second;
     pool_->use(job.endpoint, [&](catalog::MetaSyncOperations& catalog) {
       try {
         entry.location = read_location(name, catalog);

@@ -12,9 +12,13 @@ using Table = std::shared_ptr<const source::Source>;
 /// A change stamp misses a file that grows in place.
 constexpr std::chrono::minutes kLongestWithoutListing(5);
 
-/// The table as it is set up now, and whether its timeline is watched.
-std::pair<Table, bool> open_and_watch(WorkerContext& context, const std::string& id,
-                                      const runner::ResolvedJob& resolved, const Table& known) {
+struct Opened {
+  Table table;  // As it is set up now.
+  bool is_watched = false;
+};
+
+Opened open_and_watch(WorkerContext& context, const std::string& id,
+                      const runner::ResolvedJob& resolved, const Table& known) {
   const Location location(resolved.job.table.base_path);
   const bool watches = resolved.job.schedule.watch && resolved.in_shard && location.is_local();
   Table table = known;
@@ -55,14 +59,15 @@ std::uint64_t poll_table(WorkerContext& context, TrackedTable& tracked, const Wo
     return last.digest;
   }
   last = {};
-  const auto [table, is_watched] = open_and_watch(context, item.table, resolved, known);
+  const Opened opened = open_and_watch(context, item.table, resolved, known);
   // An old stamp is of the set-up that was replaced, which may have had another timeline folder.
-  const std::optional<std::uint64_t> own = table == known ? stamp : table->change_stamp();
-  const source::Source::Poll poll = table->poll();
+  const std::optional<std::uint64_t> own =
+      opened.table == known ? stamp : opened.table->change_stamp();
+  const source::Source::Poll poll = opened.table->poll();
   last = {.digest = poll.digest, .change_stamp = own, .listed_at = Clock::now()};
   tracked.with([&](TableStatus& status) {
-    status.table = table;
-    status.is_watched = is_watched;
+    status.table = opened.table;
+    status.is_watched = opened.is_watched;
     status.polled_at = now;
     status.last_commit = poll.last_commit;
     status.last_completed = poll.last_completed;

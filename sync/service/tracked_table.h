@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -78,9 +79,8 @@ class TrackedTable {
     return with([](const TableStatus& status) { return status.table; });
   }
 
-  /// Calls `add(Requests&)` under the lock. The table's next task takes them.
-  template <typename Add>
-  void ask(Add add) {
+  /// Calls `add` under the lock. The table's next task takes the requests.
+  void ask(const std::function<void(Requests&)>& add) {
     const std::scoped_lock lock(mutex_);
     add(requests_);
   }

@@ -112,7 +112,8 @@ TEST(Arguments, OurFlagsSuitOnlyTheCommandsThatUseThem) {
     }
     return names;
   };
-  const std::string all = "sync plan verify inspect status discover drop serve collect doctor ";
+  const std::string all =
+      "sync plan verify inspect status wait discover drop serve collect doctor ";
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"--listen", "serve "},
       {"--interval", "serve "},
@@ -120,8 +121,8 @@ TEST(Arguments, OurFlagsSuitOnlyTheCommandsThatUseThem) {
       {"--verify-interval", "sync plan discover serve doctor "},
       {"--allow-move", "sync plan verify discover serve doctor "},
       {"--force-recreate", "sync plan verify discover serve doctor "},
-      {"--shard", "sync plan verify status discover drop serve doctor "},
-      {"--ssl", "sync plan verify status discover drop serve collect doctor "},
+      {"--shard", "sync plan verify status wait discover drop serve doctor "},
+      {"--ssl", "sync plan verify status wait discover drop serve collect doctor "},
       {"--log-level", all},
       {"--support-timestamp", all},
       {"--metastore-uris", all},
@@ -243,7 +244,8 @@ TEST(PlanText, TellsOfDriftAndOfAnEntryThatStaysAway) {
                 .comparison = engine::Drift{.found = true, .repaired = true}};
   EXPECT_EQ(sync_text(row, {}), "sales.trips: updated, 2 partitions added, drift mended\n");
   row.result = {.status = engine::Status::skipped, .is_absent = true};
-  EXPECT_EQ(verify_text(row, {}), "sales.trips: skipped\n");
+  row.base_path = "/lake/trips";
+  EXPECT_EQ(verify_text(row, {}), "sales.trips: skipped, the table at /lake/trips has no entry\n");
 }
 
 TEST(PlanText, SaysWhenThereIsNothingToDo) {

@@ -32,10 +32,16 @@ class Printed : public ConfigTest {
 };
 
 std::string sample_for(const Setting& setting) {
-  const std::map<std::string_view, std::string> particular{
-      {"sync_strategy", "RO"},       {"sync_mode", "hms"},      {"sasl_qop", "auth"},
-      {"cron", "1 * * * *"},         {"shard", "0/2"},          {"listen", "localhost:1"},
-      {"glue_resource_tags", "a:b"}, {"location_map", "/a=/b"}, {"create", "false"}};
+  const std::map<std::string_view, std::string> particular{{"sync_strategy", "RO"},
+                                                           {"sync_mode", "hms"},
+                                                           {"sasl_qop", "auth"},
+                                                           {"cron", "1 * * * *"},
+                                                           {"shard", "0/2"},
+                                                           {"listen", "localhost:1"},
+                                                           {"glue_resource_tags", "a:b"},
+                                                           {"location_map", "/a=/b"},
+                                                           {"create", "false"},
+                                                           {"webhook_url", "https://hunter2"}};
   if (particular.contains(setting.name)) {
     return particular.at(setting.name);
   }

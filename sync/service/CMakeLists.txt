@@ -17,7 +17,8 @@ configure_file(http/assets.cc.in assets.cc @ONLY)
 add_library(metasync_service STATIC
   approval.cc circuit_breaker.cc entry_check.cc event.cc full_scan_limiter.cc history.cc metrics.cc
   notifications.cc runs.cc serve.cc service.cc table_discovery.cc table_poll.cc table_registry.cc
-  table_status.cc table_task.cc watcher.cc work_queue.cc worker_context.cc webhook/webhook.cc
+  silence.cc table_status.cc table_task.cc watcher.cc work_queue.cc worker_context.cc
+  webhook/webhook.cc
   http/access.cc http/certificate.cc http/connections.cc http/hosts.cc http/message.cc http/routes.cc
   http/server.cc http/table_list.cc http/table_routes.cc http/views.cc http/wait_route.cc
   "${CMAKE_CURRENT_BINARY_DIR}/assets.cc")

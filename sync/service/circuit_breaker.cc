@@ -14,12 +14,13 @@ namespace metasync::service {
 namespace {
 
 constexpr std::chrono::seconds kLongestPause(15);
-/// Together they show within a minute that a catalog is down, even one that hangs.
+/// Together they show within a minute that a catalog is down, even one that hangs. The silence is
+/// the longer, so that a probe's answer tells one slow call from a hang.
 constexpr std::chrono::seconds kProbeInterval(20);
-constexpr std::chrono::seconds kLongestSilence(20);
+constexpr std::chrono::seconds kLongestSilence(30);
 
 /// Why the catalog did not answer, or "". A refusal is an answer, and each table will report it.
-std::string silence_of(const std::function<void()>& call) {
+std::string failure_of(const std::function<void()>& call) {
   try {
     call();
   } catch (const CatalogUnavailable& error) {
@@ -47,7 +48,8 @@ void CircuitBreaker::configure(const config::Config& config) {
       catalogs_[identity] = {
           .endpoint = job->endpoint,
           .error = error,
-          .next_probe = error.empty() ? Clock::now() + kProbeInterval : Clock::now()};
+          .next_probe = error.empty() ? Clock::now() + kProbeInterval : Clock::now(),
+          .silence = old[identity].silence};
     }
   }
   for (auto& [identity, catalog] : old) {
@@ -59,7 +61,9 @@ void CircuitBreaker::configure(const config::Config& config) {
 
 void CircuitBreaker::end_outage(Catalog& catalog) {
   std::ranges::for_each(catalog.waiting, release_);
-  catalog = {.endpoint = catalog.endpoint, .next_probe = Clock::now() + kProbeInterval};
+  catalog = {.endpoint = catalog.endpoint,
+             .next_probe = Clock::now() + kProbeInterval,
+             .silence = catalog.silence};
 }
 
 void CircuitBreaker::note_failure(Catalog& catalog, const std::string& error) {
@@ -69,6 +73,12 @@ void CircuitBreaker::note_failure(Catalog& catalog, const std::string& error) {
   }
   catalog.error = error;
   catalog.next_probe = Clock::now() + backoff(++catalog.failures, kLongestPause);
+}
+
+std::shared_ptr<Silence> CircuitBreaker::silence_of(const catalog::Endpoint& endpoint) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = catalogs_.find(catalog::identity_of(endpoint));
+  return found == catalogs_.end() ? std::make_shared<Silence>() : found->second.silence;
 }
 
 void CircuitBreaker::report(const catalog::Endpoint& endpoint, const std::string& error) {
@@ -92,8 +102,7 @@ bool CircuitBreaker::holds_back(const catalog::Endpoint& endpoint, const std::st
 }
 
 std::string CircuitBreaker::error_of(const Catalog& catalog) {
-  if (catalog.error.empty() && catalog.asked_at &&
-      Clock::now() - *catalog.asked_at > kLongestSilence) {
+  if (catalog.error.empty() && catalog.silence->length() > kLongestSilence) {
     return std::format("{} has not answered for over {}. Check it, and the network.",
                        catalog::label_of(*catalog.endpoint), kLongestSilence);
   }
@@ -127,13 +136,13 @@ CircuitBreaker::Catalog* CircuitBreaker::find(const Endpoint& endpoint) {
 }
 
 void CircuitBreaker::probe(const Endpoint& endpoint) {
-  const std::string error = silence_of([&] { probe_(endpoint); });
+  const std::string error = failure_of([&] { probe_(endpoint); });
   const std::scoped_lock lock(mutex_);
   Catalog* catalog = find(endpoint);
   if (catalog == nullptr) {
     return;
   }
-  catalog->asked_at.reset();
+  catalog->is_being_probed = false;
   has_new_probe_ = true;
   changed_.notify_one();
   if (!error.empty()) {
@@ -160,8 +169,7 @@ void CircuitBreaker::probe_until_stopped(const std::stop_token& stop) {
     }
     Catalog& catalog = first->second;
     catalog.next_probe = Clock::time_point::max();
-    if (!catalog.asked_at) {
-      catalog.asked_at = Clock::now();
+    if (!std::exchange(catalog.is_being_probed, true)) {
       probes_.remove_if([](const std::future<void>& one) {
         return one.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
       });

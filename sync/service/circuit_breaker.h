@@ -7,13 +7,13 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <set>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "metasync/config/config.h"
+#include "service/silence.h"
 #include "service/work_queue.h"
 
 namespace metasync::service {
@@ -39,6 +39,8 @@ class CircuitBreaker {
   /// A catalog that is down is asked again at once, since the new settings may cure it.
   void configure(const config::Config& config);
 
+  /// What the connections to this catalog must tell of their calls.
+  [[nodiscard]] std::shared_ptr<Silence> silence_of(const catalog::Endpoint& endpoint) const;
   void report(const catalog::Endpoint& endpoint, const std::string& error);
   /// If the catalog is down, notes that the table waits for it, and returns true.
   [[nodiscard]] bool holds_back(const catalog::Endpoint& endpoint, const std::string& table);
@@ -52,7 +54,8 @@ class CircuitBreaker {
     std::string error;
     int failures = 0;
     Clock::time_point next_probe;
-    std::optional<Clock::time_point> asked_at;  // Of a probe that is under way.
+    bool is_being_probed = false;
+    std::shared_ptr<Silence> silence = std::make_shared<Silence>();
     std::set<std::string> waiting;
   };
 

@@ -66,7 +66,6 @@ void Service::configure(config::Config config) {
   context_.breaker.configure(config);
   discovery_.configure(std::make_shared<config::Config>(std::move(config)));
   context_.pool.close_idle();
-  context_.probe_pool.close_idle();
   note_config_error("");
 }
 

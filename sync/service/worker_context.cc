@@ -2,21 +2,12 @@
 
 #include <format>
 #include <future>
-#include <limits>
 #include <utility>
 
 namespace metasync::service {
 namespace {
 
 constexpr std::chrono::seconds kLongestWaitToPlan(20);
-
-/// Or a pool's size would be no bound.
-runner::ConnectionPool::Connect one_connection_each(runner::ConnectionPool::Connect connect) {
-  return [open = std::move(connect)](catalog::Endpoint endpoint) {
-    endpoint.load_connections = 1;
-    return open(endpoint);
-  };
-}
 
 }  // namespace
 
@@ -25,13 +16,16 @@ WorkerContext::WorkerContext(const config::Process& process, engine::Environment
     : environment(std::move(surroundings)),
       audit_log(process.audit_log),
       webhook(process.service.webhook_url, [this] { metrics.count_lost_notice("webhook"); }),
-      pool(process.parallel, one_connection_each(connect)),
-      probe_pool(std::numeric_limits<std::size_t>::max(), one_connection_each(std::move(connect))),
+      pool(process.parallel,
+           [this, open = std::move(connect)](catalog::Endpoint endpoint) {
+             endpoint.load_connections = 1;  // Or the pool's size would be no bound.
+             return watched(open(endpoint), breaker.silence_of(endpoint));
+           }),
       full_scans(process.parallel),
       watcher([this](const std::string& table) { queue.add(table, Trigger::inotify); }),
       breaker(
           [this](const CircuitBreaker::Endpoint& endpoint) {
-            probe_pool.use(endpoint, [](catalog::MetaSyncOperations& catalog) {
+            pool.use(endpoint, [](catalog::MetaSyncOperations& catalog) {
               std::ignore = catalog.database_exists("default");
             });
           },

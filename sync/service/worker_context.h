@@ -54,7 +54,6 @@ struct WorkerContext {
   report::AuditLog audit_log;
   Webhook webhook;
   runner::ConnectionPool pool;
-  runner::ConnectionPool probe_pool;  // Apart, as a catalog that hangs holds all of the others.
   FullScanLimiter full_scans;
   WorkQueue queue;
   Watcher watcher;

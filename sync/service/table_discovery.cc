@@ -14,6 +14,8 @@ namespace {
 
 /// So that a stream of events can't keep the lake busy.
 constexpr std::chrono::seconds kShortestRest(1);
+/// So that frequent searches of a lake don't keep its catalog busy.
+constexpr std::chrono::seconds kShortestEntryCheckInterval(30);
 
 }  // namespace
 
@@ -88,6 +90,7 @@ bool TableDiscovery::search(const config::Config& config) {
 void TableDiscovery::search_until_stopped(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   std::optional<int> searches_since_loss;
+  Clock::time_point next_entry_check = Clock::now() + kShortestEntryCheckInterval;
   for (bool is_last = false; !is_last;) {
     is_last = stop.stop_requested();
     if (is_last && pending_events_.empty()) {
@@ -110,8 +113,9 @@ void TableDiscovery::search_until_stopped(const std::stop_token& stop) {
       }
     }
     const bool was_asked = !std::exchange(events, {}).empty();
-    if (!was_asked && !stop.stop_requested()) {
+    if (Clock::now() >= next_entry_check && !stop.stop_requested()) {
       check_entries(context_, registry_);
+      next_entry_check = Clock::now() + kShortestEntryCheckInterval;
     }
     malloc_trim(0);  // A search of 10,000 tables takes as much again as they do.
     lock.lock();

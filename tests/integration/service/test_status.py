@@ -69,7 +69,7 @@ def test_a_failing_table_lags_from_its_commit_and_gives_the_cause_first(serve, a
         assert failed["error"].endswith(". " + failed["remedy"])
 
 
-@pytest.mark.parametrize("noticed_by", ["search", "plan"])
+@pytest.mark.parametrize("noticed_by", [pytest.param("search", marks=pytest.mark.full), "plan"])
 def test_a_dropped_entry_is_noticed_on_an_idle_table(serve, add_table, catalog, noticed_by):
     add_table("trips", merge_on_read=True)
     with serve("--discover-interval", "200ms" if noticed_by == "search" else "1h") as service:

@@ -61,10 +61,11 @@ bool check_storage(const std::string& base_path, Findings& findings) {
 
 /// That is only a warning, as it is for a sync. Any other fault is left to `check_storage`.
 bool is_gone(const runner::ResolvedJob& resolved, Findings& findings) {
+  if (resolved.job.table.search.entries.empty()) {
+    return false;
+  }
   try {
-    std::ignore = resolved.job.table.search.entries.empty()
-                      ? nullptr
-                      : engine::open_table(resolved.job.table);
+    std::ignore = engine::open_table(resolved.job.table);
   } catch (const engine::TableGone& gone) {
     findings.push_back(
         {"entry", warning, std::format("{}: {}", resolved.name.text(), gone.what())});

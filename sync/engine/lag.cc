@@ -21,9 +21,11 @@ std::optional<Commits> unsynced_by_cursor(const Observed& observed, source::Snap
 }
 
 Commits unsynced_by_watermarks(const Observed& observed, const source::Snapshot& snapshot) {
-  const catalog::Table entry = observed.entry.value_or(catalog::Table());
-  const std::string commit = entry.parameter(catalog::kLastCommitKey);
-  const std::string completion = entry.parameter(catalog::kLastCompletionKey);
+  if (!observed.entry) {
+    return snapshot.commits();
+  }
+  const std::string commit = observed.entry->parameter(catalog::kLastCommitKey);
+  const std::string completion = observed.entry->parameter(catalog::kLastCompletionKey);
   Commits later;
   std::ranges::copy_if(snapshot.commits(), std::back_inserter(later), [&](const auto& one) {
     return one.id > commit || (!completion.empty() && one.completion > completion);

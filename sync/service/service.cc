@@ -238,9 +238,7 @@ void Service::ask(const std::string& id, Trigger trigger,
 
 void Service::set_paused(const std::string& id, bool is_paused) {
   registry_.set_paused(id, is_paused);
-  if (const std::shared_ptr<TrackedTable> tracked = registry_.find(id)) {
-    context_.ask(*tracked, Trigger::request, [&](Requests& asked) { asked.sync = !is_paused; });
-  }
+  ask(id, Trigger::request, [&](Requests& asked) { asked.sync = !is_paused; });
 }
 
 Overview Service::overview() const {

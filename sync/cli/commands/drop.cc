@@ -122,8 +122,7 @@ void run(Context& context) {
                           [](const config::Job* job) { return job->discovery.from_catalog; })) {
     throw ConfigError(
         "Tables that come from the catalog are their owners' to drop. To drop one anyway, give "
-        "only "
-        "--database, --table and the catalog.");
+        "only --database, --table and the catalog.");
   }
   runner::check_endpoints(context.config);
   const std::vector<runner::ResolvedJob> tables = tables_of_shard(context);

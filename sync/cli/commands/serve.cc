@@ -35,8 +35,7 @@ const Command kServeCommand{
                    "--config tables.yaml --listen 0.0.0.0:8080 --token-file /etc/metasync/token"}}},
     .usual_flags =
         "root from-catalog config metastore-uris jdbc-url database interval verify-interval "
-        "parallel listen "
-        "token-file",
+        "parallel listen token-file",
     .serves = true,
     .run = run};
 

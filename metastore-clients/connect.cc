@@ -43,17 +43,23 @@ std::string url_kind(const Endpoint& endpoint) {
   return end != std::string::npos && url[end] == ':' ? url.substr(0, end) : "";
 }
 
+/// Whether hive-site.xml's ZooKeeper stands in for a JDBC URL.
+bool finds_hiveserver2(const Endpoint& endpoint) {
+  return endpoint.zookeeper.lists_hiveserver2 && text::trim(endpoint.jdbc_url).empty();
+}
+
 Catalog connect_thrift(const Endpoint& endpoint) {
   if (!has_uris(endpoint)) {
     throw ConfigError("No metastore is named. Pass --metastore-uris thrift://HOST:9083.");
   }
-  const auto open = [addresses = parse_addresses(endpoint.metastore_uris), endpoint] {
-    return hms::make_catalog(addresses, endpoint);
-  };
+  const auto open = [endpoint] { return hms::make_catalog(endpoint); };
   return hms::parallel_catalog(open, endpoint);
 }
 
 Catalog connect_jdbc(const Endpoint& endpoint) {
+  if (finds_hiveserver2(endpoint)) {
+    return hiveql::make_catalog(endpoint);
+  }
   if (text::trim(endpoint.jdbc_url).empty()) {
     throw ConfigError(
         "--sync-mode jdbc needs --jdbc-url. To call the metastore instead, use --sync-mode hms "
@@ -74,14 +80,14 @@ Catalog connect_jdbc(const Endpoint& endpoint) {
     return connect_module("postgres", endpoint);
   }
   if (kind == "mysql" || kind == "mariadb") {
-    refuse("--jdbc-url: writing to the metastore's MySQL database");
+    return connect_module("mysql", endpoint);
   }
   refuse(kind.empty() ? "--jdbc-url: a URL of this form"
                       : std::format("--jdbc-url: a {:?} URL", kind));
 }
 
 Catalog connect_hiveql(const Endpoint& endpoint) {
-  if (url_kind(endpoint) == "hive2") {
+  if (url_kind(endpoint) == "hive2" || (finds_hiveserver2(endpoint) && !has_uris(endpoint))) {
     return hiveql::make_catalog(endpoint);
   }
   Catalog catalog = connect_thrift(endpoint);
@@ -109,7 +115,13 @@ Catalog connect_metastore(const Endpoint& endpoint) {
 }
 
 std::vector<std::string> metastore_identity(const Endpoint& endpoint) {
-  return {text::join(endpoint.metastore_uris, ","), endpoint.catalog_name};
+  const ZooKeeperSettings& zookeeper = endpoint.zookeeper;
+  if (finds_hiveserver2(endpoint) && !has_uris(endpoint)) {
+    return {zookeeper.quorum + "/" + zookeeper.hiveserver2_namespace, endpoint.catalog_name};
+  }
+  return {text::join(endpoint.metastore_uris, ",") +
+              (zookeeper.lists_metastores ? "/" + zookeeper.metastore_namespace : ""),
+          endpoint.catalog_name};
 }
 
 std::vector<std::string> metastore_label(const Endpoint& endpoint) {

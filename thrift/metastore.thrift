@@ -205,6 +205,29 @@ struct DropRequest {
   9: optional string catalog
 }
 
+struct EventRequest {
+  1: i64 after
+  2: i32 most
+}
+
+struct Event {
+  1: i64 id
+  3: string type
+  4: string database
+  5: string table
+  6: string message
+  7: string format
+  8: string catalog  // From Hive 3.
+}
+
+struct Events {
+  1: list<Event> events
+}
+
+struct EventId {
+  1: i64 id
+}
+
 // A reply whose fields we don't need.
 struct Unread {}
 
@@ -229,6 +252,13 @@ service Metastore {
 
   // From Hive 3.
   Unread get_catalog(1: CatalogRequest request) throws (1: Missing missing, 2: Failed failed)
+
+  // From Hive 4.
+  list<string> get_dataconnectors() throws (1: Failed failed)
+
+  // From Hive 3 on, a server refuses these to a user who may not act for others.
+  EventId get_current_notificationEventId()
+  Events get_next_notification(1: EventRequest request)
 
   // The pattern is "*", or "@catalog#*".
   list<string> get_databases(1: string pattern) throws (1: Failed failed)

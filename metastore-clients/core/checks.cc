@@ -1,6 +1,7 @@
 #include "metasync/catalog/checks.h"
 
 #include <algorithm>
+#include <cctype>
 #include <format>
 #include <limits>
 #include <ranges>
@@ -78,6 +79,20 @@ bool is_true(const Table& table, std::string_view key) {
 }
 
 }  // namespace
+
+std::string name_refusal(std::string_view kind, std::string_view name, std::size_t limit,
+                         bool allows_hyphens) {
+  const auto is_allowed = [&](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || (c == '-' && allows_hyphens);
+  };
+  if (!name.empty() && name.size() <= limit && std::ranges::all_of(name, is_allowed)) {
+    return "";
+  }
+  return std::format(
+      "The catalog can't hold the {0} name {1:?}: it takes up to {2} letters, digits{3} and "
+      "underscores. Choose another with --{0}.",
+      kind, name, limit, allows_hyphens ? ", hyphens" : "");
+}
 
 void check_database(std::string_view database, const Limits& limits) {
   check_text("The catalog", "the database name", database, limits.name);

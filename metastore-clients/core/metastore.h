@@ -28,6 +28,10 @@ bool put_parameter(Properties& parameters, const std::string& key, const std::st
 
 [[noreturn]] void throw_database_gone(std::string_view database);
 
+/// While this is on, as it is by default, Hive 4 takes a hyphen in a name.
+inline constexpr std::string_view kSpecialCharactersKey =
+    "hive.support.special.characters.tablename";
+
 /// From Hive 3 on, a grant names its authorizer. This is that of Hive's own GRANT.
 inline constexpr std::string_view kSqlAuthorizer = "SQL";
 

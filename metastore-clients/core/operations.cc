@@ -184,6 +184,15 @@ void MetaSyncOperations::add_grants(const Table& table, std::span<const Grant> g
   }
 }
 
+bool MetaSyncOperations::allows_hyphens() { return false; }
+
+std::int64_t MetaSyncOperations::last_notification_id() { return 0; }
+
+std::vector<Notification> MetaSyncOperations::get_notifications(std::int64_t /*after*/,
+                                                                int /*most*/) {
+  return {};
+}
+
 Description MetaSyncOperations::describe() {
   Description description{.server = "The catalog"};
   if (!database_exists("default")) {

@@ -48,6 +48,8 @@ class GlueCatalog final : public MetaSyncOperations {
             .check_new_partitions = check_batch};
   }
 
+  bool allows_hyphens() override { return true; }
+
   Description describe() override {
     Description description{.server = client_.describe()};
     const Call call = database_call("default");

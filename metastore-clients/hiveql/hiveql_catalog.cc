@@ -89,6 +89,10 @@ class HiveQlCatalog final : public DdlCatalog {
     return description;
   }
 
+  bool allows_hyphens() override {
+    return session_.version() >= "4" && session_.setting(kSpecialCharactersKey) != "false";
+  }
+
   std::vector<std::string> list_databases() override {
     const std::string task = "list the databases";
     const Reply reply = session_.read(task, {.text = "SHOW DATABASES", .settings = {kJson}});

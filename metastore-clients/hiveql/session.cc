@@ -20,6 +20,10 @@ using apache::thrift::TException;
 using std::chrono::milliseconds;
 
 constexpr milliseconds kLongStatement = std::chrono::minutes(30);
+// What GetInfo can be asked for.
+constexpr int kProduct = 17;
+constexpr int kVersion = 18;
+
 constexpr std::int64_t kRowsPerFetch = 10'000;
 constexpr std::size_t kMaxResultBytes = std::size_t{1} << 30U;
 
@@ -68,13 +72,13 @@ bool Failure::is_outage() const {
 /// One session on the server. After any exception it is fit only to be destroyed.
 class Session::Link {
  public:
-  Link(const Url& url, const Endpoint& endpoint, security::Authenticator& authenticator)
+  Link(const Url& url, const Endpoint& endpoint)
       : url_(url),
         endpoint_(endpoint),
-        authenticator_(authenticator),
-        channel_(open_channel(url, endpoint, authenticator)) {
+        authenticator_(url.security),
+        channel_(open_channel(url_, endpoint, authenticator_)) {
     hs2::OpenRequest request;
-    if (!authenticator.uses_kerberos()) {
+    if (!authenticator_.uses_kerberos()) {
       request.__set_user(url.user);
     }
     request.settings = url.session_settings;
@@ -88,7 +92,11 @@ class Session::Link {
       throw ConnectionError({.cause = std::format("opened no session: {}.", quoted(*failure))});
     }
     handle_ = reply.session;
+    spdlog::debug("Connected to {}.", url.text());
   }
+
+  [[nodiscard]] const Url& url() const { return url_; }
+  [[nodiscard]] const security::Authenticator& authenticator() const { return authenticator_; }
 
   /// A binary session ends with its connection, but an HTTP one goes on over the next.
   bool resume() {
@@ -198,16 +206,21 @@ class Session::Link {
     throw ConnectionError({.cause = "sent over 1 GiB of rows.", .permanent = true});
   }
 
-  const Url& url_;
+  Url url_;
   const Endpoint& endpoint_;
-  security::Authenticator& authenticator_;
+  security::Authenticator authenticator_;
   std::unique_ptr<Channel> channel_;
   hs2::SessionHandle handle_;
   SessionState state_;
 };
 
-Session::Session(Url url, Endpoint endpoint)
-    : url_(std::move(url)), endpoint_(std::move(endpoint)), authenticator_(url_.security) {}
+Session::Session(Servers servers, Endpoint endpoint)
+    : servers_(std::move(servers)), endpoint_(std::move(endpoint)) {
+  // A store that can't be read is a fault of the config, and is told before any connection.
+  if (const auto* urls = std::get_if<std::vector<Url>>(&servers_)) {
+    const security::Authenticator check(urls->front().security);
+  }
+}
 
 Session::~Session() {
   try {
@@ -241,7 +254,7 @@ Reply Session::write(std::string_view task, const Statement& statement) {
       return link.execute(statement.text, timeout, Wanted::none);
     } catch (const TException& error) {
       throw OutcomeUnknown(std::format("Asked to {}, {} {} The change may have been made.", task,
-                                       url_.text(), call_fault(error, timeout).cause));
+                                       link.url().text(), call_fault(error, timeout).cause));
     }
   });
 }
@@ -257,7 +270,6 @@ std::optional<std::string> Session::setting(std::string_view key) {
 
 const std::string& Session::version() {
   if (!version_) {
-    constexpr int kVersion = 18;
     version_ =
         retrying("reach HiveServer2", [](Link& link) { return Rows{link.info(kVersion)}; })->at(0);
   }
@@ -265,34 +277,82 @@ const std::string& Session::version() {
 }
 
 std::string Session::describe() {
-  constexpr int kProduct = 17;
-  const Reply product =
-      retrying("reach HiveServer2", [](Link& link) { return Rows{link.info(kProduct)}; });
-  return std::format("HiveServer2 at {} ({} {}){}", url_.text(), product->at(0), version(),
-                     authenticator_.describe());
+  return retrying("reach HiveServer2",
+                  [&](Link& link) {
+                    return Rows{std::format("HiveServer2 at {} ({} {}){}", link.url().text(),
+                                            link.info(kProduct), link.info(kVersion),
+                                            link.authenticator().describe())};
+                  })
+      ->at(0);
+}
+
+std::vector<Url> Session::find_servers() const {
+  if (const auto* listed = std::get_if<std::vector<Url>>(&servers_)) {
+    std::vector<Url> urls = *listed;
+    std::ranges::rotate(urls, urls.begin() + static_cast<std::ptrdiff_t>(first_ % urls.size()));
+    return urls;
+  }
+  std::vector<Url> urls;
+  for (const std::string& data : std::get<ZooKeeperNode>(servers_).read_children(endpoint_)) {
+    try {
+      urls.push_back(registered_url(endpoint_, data));
+    } catch (const ConfigError&) {
+      spdlog::debug("ZooKeeper lists {:.200?}, which is no HiveServer2 that we can use.", data);
+    }
+  }
+  if (urls.empty()) {
+    fail_permanently(
+        "lists no HiveServer2 that suits the URL. Check the namespace and transportMode.");
+  }
+  return urls;
 }
 
 Reply Session::retrying(std::string_view task, const std::function<Reply(Link&)>& work) {
-  Backoff backoff(endpoint_.first_pause);
-  for (int round = 0;; ++round) {
-    Fault fault;
-    // A link that fails is not put back, so a late reply can't be taken for the next call's.
-    std::unique_ptr<Link> link = std::move(link_);
+  std::optional<Reply> reply;
+  // A link that fails is not put back, so a late reply can't be taken for the next call's.
+  const auto attempt = [&](const Url& url, std::unique_ptr<Link> link) {
+    ++first_;
     try {
       if (!link || !link->resume()) {
         link.reset();
-        link = std::make_unique<Link>(url_, endpoint_, authenticator_);
+        link = std::make_unique<Link>(url, endpoint_);
       }
-      Reply reply = work(*link);
+      reply = work(*link);
       link_ = std::move(link);
-      return reply;
+      --first_;
+      return Fault();
     } catch (const ConnectionError& failure) {
-      fault = failure.fault();
+      return failure.fault();
     } catch (const TException& error) {
-      fault = call_fault(error, endpoint_.call_timeout);
+      return call_fault(error, endpoint_.call_timeout);
     }
-    if (fault.permanent || round >= endpoint_.retries) {
-      throw CatalogUnavailable(std::format("Can't {}: {} {}", task, url_.text(), fault.cause));
+  };
+  Backoff backoff(endpoint_.first_pause);
+  for (int round = 0;; ++round) {
+    std::string causes;
+    bool is_permanent = true;
+    const auto note = [&](const std::string& server, const Fault& fault) {
+      causes += std::format(" {} {}", server, fault.cause);
+      is_permanent &= fault.permanent;
+    };
+    const auto try_server = [&](Url url) {
+      note(url.text(), attempt(url, std::move(link_)));
+      return reply.has_value();
+    };
+    // The server in use has a try of its own, unless it is the only one.
+    const auto* listed = std::get_if<std::vector<Url>>(&servers_);
+    if (link_ && (listed == nullptr || listed->size() > 1) && try_server(link_->url())) {
+      return std::move(reply).value();
+    }
+    try {
+      if (std::ranges::any_of(find_servers(), try_server)) {
+        return std::move(reply).value();
+      }
+    } catch (const ConnectionError& failure) {
+      note(std::get<ZooKeeperNode>(servers_).text(), failure.fault());
+    }
+    if (is_permanent || round >= endpoint_.retries) {
+      throw CatalogUnavailable(std::format("Can't {}:{}", task, causes));
     }
     backoff.pause();
   }

@@ -32,10 +32,10 @@ using Rows = std::vector<std::string>;
 using Reply = std::expected<Rows, Failure>;
 
 /// Statements to HiveServer2 over at most one connection, which is made on first use and made
-/// again when it fails. Throws CatalogUnavailable when no try is left.
+/// again, to any of the servers, when it fails. Throws CatalogUnavailable when no try is left.
 class Session {
  public:
-  Session(Url url, Endpoint endpoint);
+  Session(Servers servers, Endpoint endpoint);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
@@ -58,9 +58,12 @@ class Session {
 
   Reply retrying(std::string_view task, const std::function<Reply(Link&)>& work);
 
-  Url url_;
+  /// Throws ConnectionError if ZooKeeper tells of none.
+  [[nodiscard]] std::vector<Url> find_servers() const;
+
+  Servers servers_;
   Endpoint endpoint_;
-  security::Authenticator authenticator_;
+  std::size_t first_ = 0;  // Of those that are listed, the one to try first.
   std::unique_ptr<Link> link_;
   std::optional<std::string> version_;
 };

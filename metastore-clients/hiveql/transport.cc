@@ -2,90 +2,37 @@
 
 #include <format>
 
-#include <openssl/evp.h>
 #include <thrift/TApplicationException.h>
-#include <thrift/transport/THttpClient.h>
 
+#include "metasync/base64.h"
 #include "metasync/text.h"
-#include "security/bytes.h"
 #include "security/sasl.h"
-#include "security/stream.h"
+#include "transport/http_stream.h"
 
 namespace metasync::catalog::hiveql {
 namespace {
 
-namespace transport = apache::thrift::transport;
-using transport::TTransport;
-
-std::string base64(std::string_view bytes) {
-  std::vector<unsigned char> digits(4 * ((bytes.size() + 2) / 3) + 1);  // A NUL ends them.
-  EVP_EncodeBlock(digits.data(), security::unsigned_data(bytes), static_cast<int>(bytes.size()));
-  return {digits.begin(), digits.end() - 1};
+std::string headers(const Url& url, security::Authenticator& authenticator) {
+  std::string lines;
+  for (const auto& [name, value] : url.http_headers) {
+    lines += std::format("{}: {}\r\n", name, value);
+  }
+  const auto ticket = authenticator.ticket_for(url.address.host, /*mutual=*/false);
+  return std::format("{}Authorization: {}\r\n", lines,
+                     ticket ? "Negotiate " + to_base64(ticket->token())
+                            : "Basic " + to_base64(url.user + ":" + url.password));
 }
 
-/// Thrift's HTTP client, which can't send headers of ours.
-class HttpStream final : public transport::THttpClient {
- public:
-  HttpStream(const std::shared_ptr<TTransport>& socket, const Url& url,
-             security::Authenticator& authenticator)
-      : THttpClient(socket, url.address.host, url.http_path, socket->getConfiguration()),
-        url_(&url),
-        authenticator_(&authenticator),
-        head_(std::format("POST {} HTTP/1.1\r\nHost: {}\r\n"
-                          "Content-Type: application/x-thrift\r\nUser-Agent: metasync\r\n"
-                          // A server may demand these as proof that we are no browser.
-                          "X-XSRF-HEADER: true\r\nX-CSRF-TOKEN: true\r\n",
-                          url.http_path, url.address.authority())) {
-    for (const auto& [name, value] : url.http_headers) {
-      head_ += std::format("{}: {}\r\n", name, value);
-    }
+/// Hive 4 does not say in its refusal which login it takes.
+std::string login_remedy(const Url& url, const security::Authenticator& authenticator) {
+  if (!authenticator.uses_kerberos()) {
+    return std::format("Check --user and --pass. If it wants Kerberos, {}", security::kUseKerberos);
   }
-
-  void flush() override {
-    resetConsumedMessageSize();
-    const std::string body = writeBuffer_.getBufferAsString();
-    writeBuffer_.resetBuffer();
-    readHeaders_ = true;
-    security::send(*transport_, std::format("{}Authorization: {}\r\nContent-Length: {}\r\n\r\n{}",
-                                            head_, authorization(), body.size(), body));
-  }
-
- protected:
-  bool parseStatusLine(char* line) override {
-    const std::vector<std::string> words = text::split_list(line, ' ');
-    const std::int64_t status = words.size() > 1 ? text::to_integer(words[1]).value_or(0) : 0;
-    if (status == 401 || status == 403) {
-      fail_permanently(std::format("refused the login (HTTP {}). {}", status, login_remedy()));
-    }
-    if (status >= 300 && status < 500 && status != 408) {
-      fail_permanently(std::format("answered HTTP {} for {:?}. Check httpPath.", status, path_));
-    }
-    return THttpClient::parseStatusLine(line);
-  }
-
- private:
-  std::string authorization() {
-    const auto ticket = authenticator_->ticket_for(url_->address.host, /*mutual=*/false);
-    return ticket ? "Negotiate " + base64(ticket->token())
-                  : "Basic " + base64(url_->user + ":" + url_->password);
-  }
-
-  /// Hive 4 does not say in its refusal which login it takes.
-  std::string login_remedy() const {
-    if (!authenticator_->uses_kerberos()) {
-      return std::format("Check --user and --pass. If it wants Kerberos, {}",
-                         security::kUseKerberos);
-    }
-    return std::format(
-        "Check that it uses Kerberos, that its principal is {}, that its keytab is current, and "
-        "that it admits {}. Its log has the reason.",
-        url_->security.server_principal, authenticator_->principal());
-  }
-
-  const Url* url_;
-  security::Authenticator* authenticator_;
-  std::string head_;
-};
+  return std::format(
+      "Check that it uses Kerberos, that its principal is {}, that its keytab is current, and "
+      "that it admits {}. Its log has the reason.",
+      url.security.server_principal, authenticator.principal());
+}
 
 }  // namespace
 
@@ -98,7 +45,12 @@ std::unique_ptr<Channel> open_channel(const Url& url, Endpoint endpoint,
     auto ticket = url.http ? nullptr : authenticator.ticket_for(url.address.host);
     channel->begin_call(endpoint.connect_timeout);
     if (url.http) {
-      channel->use(std::make_shared<HttpStream>(channel->socket(), url, authenticator));
+      channel->use(http_stream(channel->socket(),
+                               {.address = url.address,
+                                .path = url.http_path,
+                                .headers = [&] { return headers(url, authenticator); },
+                                .login_remedy = [&] { return login_remedy(url, authenticator); },
+                                .path_setting = "httpPath"}));
     } else if (ticket) {
       channel->use(authenticator.log_in(channel->socket(), std::move(ticket)));
     } else if (url.sasl) {

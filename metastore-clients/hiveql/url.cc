@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <format>
+#include <ranges>
 
 #include "metasync/errors.h"
 #include "metasync/text.h"
 #include "security/choice.h"
+#include "transport/http_stream.h"
 
 namespace metasync::catalog::hiveql {
 namespace {
@@ -44,18 +46,16 @@ std::vector<std::pair<std::string, std::string>> pairs_in(std::string_view list)
   return pairs;
 }
 
-/// A line break would start another header.
 std::string header_text(std::string_view value) {
-  if (std::ranges::any_of(value, [](unsigned char c) { return c < ' '; })) {
+  if (!is_header_text(value)) {
     malformed("has a control character in an HTTP path or header");
   }
   return std::string(value);
 }
 
 void refuse_unsupported(std::string_view key, std::string_view value) {
-  if ((key == "servicediscoverymode" && value.starts_with("zookeeper")) ||
-      key == "zookeepernamespace") {
-    unsupported("finding HiveServer2 through ZooKeeper", "Name one server's host and port.");
+  if (key == "servicediscoverymode" && value != "zookeeper") {
+    unsupported("this serviceDiscoveryMode", "Use zooKeeper, or name the servers.");
   }
   constexpr auto kLogins = std::to_array<std::string_view>(
       {"nosasl", "none", "plain", "ldap", "custom", "pam", "kerberos"});
@@ -159,12 +159,26 @@ void choose_login(const std::string& flag, std::string& chosen) {
   }
 }
 
-}  // namespace
+using Pairs = std::vector<std::pair<std::string, std::string>>;
 
-std::string Url::text() const { return "jdbc:hive2://" + address.authority(); }
+/// The parts of a URL.
+struct Parts {
+  std::string hosts;
+  Pairs parameters;
+  Pairs settings;
 
-Url parse_url(const Endpoint& endpoint) {
+  [[nodiscard]] std::optional<std::string> parameter(std::string_view name) const {
+    const auto found = std::ranges::find_if(
+        parameters, [&](const auto& pair) { return text::equal_ignoring_case(pair.first, name); });
+    return found == parameters.end() ? std::nullopt : std::optional(found->second);
+  }
+};
+
+Parts split_url(const Endpoint& endpoint) {
   std::string_view rest = text::trim(endpoint.jdbc_url);
+  if (rest.empty()) {
+    return {};
+  }
   if (!rest.substr(0, rest.find(';')).contains("://")) {
     malformed("has no host");
   }
@@ -173,28 +187,105 @@ Url parse_url(const Endpoint& endpoint) {
   const std::string_view settings = take_after(rest, rest.find('?'));
   const std::string_view parameters = take_after(rest, rest.find(';'));
   take_after(rest, rest.find('/'));  // Each statement names its own database.
+  return {std::string(rest), pairs_in(parameters), pairs_in(settings)};
+}
 
+/// All but the address. `defaults` are parameters that the URL's own override.
+Url read_parameters(const Endpoint& endpoint, const Parts& parts, const Pairs& defaults = {}) {
   Url url;
-  for (const auto& [name, value] : pairs_in(parameters)) {
+  for (const auto& [name, value] : std::array{defaults, parts.parameters} | std::views::join) {
     apply_parameter(name, value, url);
   }
-  for (const auto& [name, value] : pairs_in(settings)) {
+  for (const auto& [name, value] : parts.settings) {
     if (!apply_transport(text::lower(name), value, url)) {
       url.session_settings["set:hiveconf:" + name] = value;
     }
   }
-  if (rest.contains(',')) {
-    unsupported("a list of servers", "Name one server, or a load balancer.");
-  }
-  auto address = parse_authority(rest, url.http ? kHttpPort : kBinaryPort);
-  if (!address) {
-    malformed(address.error());
-  }
-  url.address = *std::move(address);
   url.security = choose_security(endpoint, url);
   choose_login(endpoint.user, url.user);
   choose_login(endpoint.password, url.password);
   return url;
+}
+
+Url with_address(Url url, std::string_view authority) {
+  auto address = parse_authority(authority, url.http ? kHttpPort : kBinaryPort);
+  if (!address) {
+    malformed(address.error());
+  }
+  url.address = *std::move(address);
+  return url;
+}
+
+/// Anyone on the path to ZooKeeper could change what a server has published. So that may turn TLS
+/// and Kerberos on, but never off, and names a principal only where nothing else does.
+Pairs parameters_for(const Endpoint& endpoint, const Parts& parts, Properties& published) {
+  Pairs parameters;
+  for (const auto& [name, key] : {std::pair("transportMode", "hive.server2.transport.mode"),
+                                  {"httpPath", "hive.server2.thrift.http.path"}}) {
+    if (published.contains(key)) {
+      parameters.emplace_back(name, published[key]);
+    }
+  }
+  if (text::to_boolean(published["hive.server2.use.SSL"]) == true) {
+    parameters.emplace_back("ssl", "true");
+  }
+  const std::string login = text::lower(published["hive.server2.authentication"]);
+  if (parts.parameter("auth") || *read_parameters(endpoint, parts).security.kerberos) {
+    if (endpoint.hiveserver2_security.server_principal.empty()) {
+      parameters.emplace_back("principal",
+                              published["hive.server2.authentication.kerberos.principal"]);
+    }
+  } else if (login == "nosasl") {
+    parameters.emplace_back("auth", login);
+  } else if (login.contains("kerberos") && !parts.parameter("password") &&
+             endpoint.password.empty()) {
+    parameters.emplace_back("principal",
+                            published["hive.server2.authentication.kerberos.principal"]);
+  }
+  return parameters;
+}
+
+}  // namespace
+
+std::string Url::text() const { return "jdbc:hive2://" + address.authority(); }
+
+Servers parse_url(const Endpoint& endpoint) {
+  const Parts parts = split_url(endpoint);
+  const Url shared = read_parameters(endpoint, parts);
+  const ZooKeeperSettings& site = endpoint.zookeeper;
+  if (text::trim(endpoint.jdbc_url).empty()) {
+    return ZooKeeperNode::parse(site.quorum, site.hiveserver2_namespace, site.port,
+                                "hive.zookeeper.quorum");
+  }
+  if (parts.parameter("serviceDiscoveryMode")) {
+    return ZooKeeperNode::parse(
+        parts.hosts, parts.parameter("zooKeeperNamespace").value_or(site.hiveserver2_namespace),
+        site.port, "--jdbc-url");
+  }
+  std::vector<Url> urls;
+  for (const std::string_view host : text::split(parts.hosts, ',')) {
+    urls.push_back(with_address(shared, text::trim(host)));
+  }
+  if (urls.empty()) {
+    malformed("has no valid host");
+  }
+  return urls;
+}
+
+// A server publishes "key=value;key=value", or before Hive 2 just its address.
+Url registered_url(const Endpoint& endpoint, std::string_view data) {
+  const Parts parts = split_url(endpoint);
+  if (!data.contains('=')) {
+    return with_address(read_parameters(endpoint, parts), data);
+  }
+  const Pairs pairs = pairs_in(data);
+  Properties published(pairs.begin(), pairs.end());
+  Url url = read_parameters(endpoint, parts, parameters_for(endpoint, parts, published));
+  const std::string port =
+      published[url.http ? "hive.server2.thrift.http.port" : "hive.server2.thrift.port"];
+  const Address host{published["hive.server2.thrift.bind.host"],
+                     static_cast<int>(text::to_integer(port).value_or(0))};
+  return with_address(std::move(url), host.authority());
 }
 
 }  // namespace metasync::catalog::hiveql

@@ -2,9 +2,11 @@
 
 #include <map>
 #include <string>
+#include <variant>
+#include <vector>
 
 #include "metasync/catalog/connect.h"
-#include "transport/address.h"
+#include "transport/zookeeper.h"
 
 namespace metasync::catalog::hiveql {
 
@@ -24,7 +26,14 @@ struct Url {
   [[nodiscard]] std::string text() const;
 };
 
-/// Throws ConfigError, which never quotes the URL, for one that is malformed or unsupported.
-[[nodiscard]] Url parse_url(const Endpoint& endpoint);
+/// The servers to try in turn, or where they register.
+using Servers = std::variant<std::vector<Url>, ZooKeeperNode>;
+
+/// With no URL, Endpoint::zookeeper says where they are. Throws ConfigError, which never quotes the
+/// URL, for one that is malformed or unsupported.
+[[nodiscard]] Servers parse_url(const Endpoint& endpoint);
+
+/// For a server that has published `data` in ZooKeeper. Throws ConfigError.
+[[nodiscard]] Url registered_url(const Endpoint& endpoint, std::string_view data);
 
 }  // namespace metasync::catalog::hiveql

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <format>
+#include <limits>
 #include <ranges>
 
 #include "Metastore.h"
 #include "core/metastore.h"
 #include "hms/grants.h"
+#include "hms/notifications.h"
 #include "hms/records.h"
 #include "hms/session.h"
 #include "hms/type_check.h"
@@ -14,6 +16,7 @@
 #include "metasync/catalog/partitions.h"
 #include "metasync/errors.h"
 #include "metasync/system.h"
+#include "metasync/text.h"
 
 namespace metasync::catalog::hms {
 namespace {
@@ -38,6 +41,17 @@ std::vector<std::string> names_of(const Table& table, std::span<const Partition>
   return names;
 }
 
+/// The server's metastore.limit.partition.request, if that is why it rejected a read. Else 0.
+std::size_t limit_in(const std::optional<Rejection>& rejection) {
+  constexpr std::string_view kMark = "exceeds limit (=";
+  const std::size_t at = rejection ? rejection->message.rfind(kMark) : std::string::npos;
+  if (!rejection || at == std::string::npos) {
+    return 0;
+  }
+  const std::string rest = rejection->message.substr(at + kMark.size());
+  return static_cast<std::size_t>(text::to_integer(rest.substr(0, rest.find(')'))).value_or(0));
+}
+
 /// Splits a batch that, for a wide table, is too large for one call.
 void write_in_pieces(const Table& table, std::span<const Partition> partitions,
                      const std::function<void(std::span<const Partition>)>& write) {
@@ -59,8 +73,7 @@ void write_in_pieces(const Table& table, std::span<const Partition> partitions,
 
 class HmsCatalog final : public MetaSyncOperations {
  public:
-  HmsCatalog(std::vector<Address> addresses, const Endpoint& endpoint)
-      : session_(std::move(addresses), endpoint) {}
+  explicit HmsCatalog(const Endpoint& endpoint) : session_(endpoint) {}
 
   [[nodiscard]] Capabilities capabilities() const override { return {}; }
 
@@ -69,8 +82,8 @@ class HmsCatalog final : public MetaSyncOperations {
     // The version that a metastore states is the same for Hive 2.3 and 3.
     const bool recent = session_.has_catalogs();
     description.server =
-        std::format("The metastore at {} (Hive {}){}", session_.address().text(),
-                    recent ? "3 or later" : "2", session_.authenticator().describe());
+        std::format("The metastore at {} (Hive {}){}", session_.uri(), recent ? "3 or later" : "2",
+                    session_.authenticator().describe());
     return description;
   }
 
@@ -171,7 +184,7 @@ class HmsCatalog final : public MetaSyncOperations {
     Session::Call call = [&](Client& c) {
       c.alter_table_with_environment_context(database, before.name.table, record, context);
     };
-    if (is_read_by_name(before) && fails_check(before, after) &&
+    if (session_.keeps_settings() && is_read_by_name(before) && fails_check(before, after) &&
         server_check(session_) == TypeCheck::by_position_of_scalars) {
       call = with_check_lifted(std::move(call));
     }
@@ -184,7 +197,21 @@ class HmsCatalog final : public MetaSyncOperations {
   }
 
   TypeCheck type_check(const Table& table) override {
-    return after_lifting(server_check(session_), table);
+    const TypeCheck check = server_check(session_);
+    return session_.keeps_settings() ? after_lifting(check, table) : check;
+  }
+
+  bool allows_hyphens() override {
+    std::string value;
+    return session_.is_hive4() && !session_.read("read the metastore's settings", [&](Client& c) {
+      c.get_config_value(value, std::string(kSpecialCharactersKey), "true");
+    }) && !text::equal_ignoring_case(value, "false");
+  }
+
+  std::int64_t last_notification_id() override { return hms::last_notification_id(session_); }
+
+  std::vector<Notification> get_notifications(std::int64_t after, int most) override {
+    return hms::get_notifications(session_, after, most);
   }
 
   std::vector<Grant> get_grants(const Table& table) override {
@@ -404,9 +431,20 @@ class HmsCatalog final : public MetaSyncOperations {
     const std::string task = task_on("read partitions of", name);
     const std::string database = qualified(name.database);
     std::vector<wire::hms::Partition> records;
-    throw_if_read_rejected(task, name, session_.read(task, [&](Client& c) {
-      c.get_partitions_by_names(records, database, name.table, names);
-    }));
+    for (std::span<const std::string> rest = names; !rest.empty();) {
+      const auto batch = rest.first(std::min(rest.size(), most_per_read_));
+      std::vector<wire::hms::Partition> found;
+      const auto rejection = session_.read(task, [&](Client& c) {
+        c.get_partitions_by_names(found, database, name.table, {batch.begin(), batch.end()});
+      });
+      if (const std::size_t limit = limit_in(rejection); limit > 0 && limit < batch.size()) {
+        most_per_read_ = limit;
+        continue;
+      }
+      throw_if_read_rejected(task, name, rejection);
+      std::ranges::move(found, std::back_inserter(records));
+      rest = rest.subspan(batch.size());
+    }
     return records;
   }
 
@@ -443,13 +481,13 @@ class HmsCatalog final : public MetaSyncOperations {
   }
 
   Session session_;
+  std::size_t most_per_read_ = std::numeric_limits<std::size_t>::max();  // Of partitions.
 };
 
 }  // namespace
 
-std::unique_ptr<MetaSyncOperations> make_catalog(std::vector<Address> addresses,
-                                                 const Endpoint& endpoint) {
-  return std::make_unique<HmsCatalog>(std::move(addresses), endpoint);
+std::unique_ptr<MetaSyncOperations> make_catalog(const Endpoint& endpoint) {
+  return std::make_unique<HmsCatalog>(endpoint);
 }
 
 }  // namespace metasync::catalog::hms

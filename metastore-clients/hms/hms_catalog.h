@@ -2,16 +2,13 @@
 
 #include <functional>
 #include <memory>
-#include <vector>
 
 #include "metasync/catalog/connect.h"
-#include "transport/address.h"
 
 namespace metasync::catalog::hms {
 
-/// The back end that calls a Hive Metastore over Thrift. `addresses` is not empty.
-[[nodiscard]] std::unique_ptr<MetaSyncOperations> make_catalog(std::vector<Address> addresses,
-                                                               const Endpoint& endpoint);
+/// The back end that calls a Hive Metastore over Thrift. The endpoint has at least one URI.
+[[nodiscard]] std::unique_ptr<MetaSyncOperations> make_catalog(const Endpoint& endpoint);
 
 using Open = std::function<std::unique_ptr<MetaSyncOperations>()>;
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <format>
+#include <ranges>
 
 #include "Metastore.h"
 #include "metasync/backoff.h"
 #include "metasync/errors.h"
 #include "metasync/text.h"
-#include "security/choice.h"
 #include "transport/channel.h"
 
 namespace metasync::catalog::hms {
@@ -67,11 +67,12 @@ bool is_passing(const Rejection& rejection) {
 
 }  // namespace
 
-Session::Session(std::vector<Address> addresses, Endpoint endpoint)
-    : addresses_(std::move(addresses)),
-      endpoint_(std::move(endpoint)),
-      authenticator_(security::choose(endpoint_.security, {&endpoint_.metastore_security, 1})) {
+Session::Session(Endpoint endpoint)
+    : endpoint_(std::move(endpoint)),
+      servers_(Servers::of(endpoint_)),
+      authenticator_(servers_.security) {
   endpoint_.hadoop_user = acting_user(endpoint_);
+  endpoint_.framed &= servers_.http_path.empty();
 }
 
 Session::~Session() = default;
@@ -92,6 +93,15 @@ bool Session::has_catalogs() {
   bool offers = true;
   std::ignore = read("reach the metastore", [&](Client& client) {
     offers = offered([&] { ask_for_catalog(client, "hive"); });
+  });
+  return offers;
+}
+
+bool Session::is_hive4() {
+  bool offers = true;
+  std::ignore = read("reach the metastore", [&](Client& client) {
+    std::vector<std::string> names;
+    offers = offered([&] { client.get_dataconnectors(names); });
   });
   return offers;
 }
@@ -117,7 +127,7 @@ const std::string& Session::catalog() {
   }
   throw CatalogError(std::format(
       "The metastore at {} gives no catalog named {:?}: {}. Check the name, or leave it out.",
-      address().text(), name, cause));
+      uri(), name, cause));
 }
 
 std::string Session::user() {
@@ -140,6 +150,12 @@ void Session::greet(std::unique_ptr<kerberos::Context> context) {
     channel_->use(authenticator_.log_in(channel_->socket(), std::move(context)));
     return;
   }
+  if (!servers_.http_path.empty()) {
+    channel_->use(http_stream(channel_->socket(), servers_.http_target(address(), endpoint_)));
+    // Any cheap call, so that a server of another kind is not taken for one that lost a write.
+    answer(*channel_, [](Client& client) { offered([&] { ask_for_catalog(client, "hive"); }); });
+    return;
+  }
   // Hive's own client also goes on if the server has no use for this.
   answer(*channel_, [&](Client& client) {
     std::vector<std::string> reply;
@@ -156,6 +172,12 @@ std::optional<Fault> Session::open() {
   } catch (const ConnectionError& failure) {
     return failure.fault();
   } catch (const TException& error) {
+    if (channel_ && !servers_.http_path.empty() && !is_tls_alert(channel_->reply_start())) {
+      return Fault{.cause = std::format(
+                       "gave no Thrift answer over HTTP; its reply began {:?}. Check the port and "
+                       "the path, and that the metastore's transport mode is http.",
+                       channel_->reply_start())};
+    }
     return channel_ ? greeting_fault(error, channel_->reply_start(), endpoint_.connect_timeout,
                                      authenticator_.uses_kerberos())
                     : connect_fault(error, endpoint_.connect_timeout);
@@ -184,7 +206,7 @@ std::optional<Fault> Session::attempt(const Request& request, std::optional<Reje
       return fault;
     }
     throw OutcomeUnknown(std::format("Asked to {}, {} {} The change may have been made.",
-                                     request.task, address().text(), fault.cause));
+                                     request.task, uri(), fault.cause));
   }
   if (rejection && rejection->kind == Kind::failed) {
     // Hive keeps a thread for each connection, and one that failed inside a transaction may go on
@@ -197,38 +219,61 @@ std::optional<Fault> Session::attempt(const Request& request, std::optional<Reje
   return std::nullopt;
 }
 
-std::optional<Rejection> Session::run(const Request& request) {
-  std::vector<Fault> faults(addresses_.size());
+bool Session::try_each(const Request& request, std::map<std::string, Fault>& faults,
+                       std::optional<Rejection>& rejection) {
   const auto leave_server = [&] {
     channel_.reset();
-    current_ = (current_ + 1) % addresses_.size();
+    current_ = (current_ + 1) % servers_.addresses.size();
   };
-  Backoff backoff(endpoint_.first_pause);
-  for (int round = 0;; ++round) {
-    for (std::size_t left = addresses_.size(); left > 0; --left, leave_server()) {
-      if (faults[current_].permanent) {
-        continue;
-      }
-      try {
-        std::optional<Rejection> rejection;
-        const std::optional<Fault> fault = attempt(request, rejection);
-        if (!fault) {
-          return rejection;
-        }
-        faults[current_] = *fault;
-      } catch (...) {
-        leave_server();  // A late reply must not be taken for the next call's.
-        throw;
-      }
+  for (std::size_t left = servers_.addresses.size(); left > 0; --left, leave_server()) {
+    const std::string server = uri();
+    if (faults.contains(server) && faults[server].permanent) {
+      continue;
     }
-    if (round >= endpoint_.retries || std::ranges::all_of(faults, &Fault::permanent)) {
+    try {
+      const std::optional<Fault> fault = attempt(request, rejection);
+      if (!fault) {
+        return true;
+      }
+      faults[server] = *fault;
+    } catch (...) {
+      leave_server();  // A late reply must not be taken for the next call's.
+      throw;
+    }
+  }
+  return false;
+}
+
+std::optional<Rejection> Session::run(const Request& request) {
+  std::map<std::string, Fault> faults;
+  std::optional<Rejection> rejection;
+  Backoff backoff(endpoint_.first_pause);
+  // Those that ZooKeeper listed before serve while any of them answers.
+  if (servers_.zookeeper && try_each(request, faults, rejection)) {
+    return rejection;
+  }
+  for (int round = 0;; ++round) {
+    try {
+      if (servers_.zookeeper) {
+        faults.clear();
+        current_ = 0;
+        servers_.ask_zookeeper(endpoint_);
+      }
+    } catch (const ConnectionError& failure) {
+      faults[servers_.zookeeper.value().text()] = failure.fault();
+    }
+    if (try_each(request, faults, rejection)) {
+      return rejection;
+    }
+    if (round >= endpoint_.retries ||
+        std::ranges::all_of(std::views::values(faults), &Fault::permanent)) {
       break;
     }
     backoff.pause();
   }
   std::string message = std::format("Can't {}:", request.task);
-  for (std::size_t i = 0; i < faults.size(); ++i) {
-    message += std::format(" {} {}", addresses_[i].text(), faults[i].cause);
+  for (const auto& [server, fault] : faults) {
+    message += std::format(" {} {}", server, fault.cause);
   }
   throw CatalogUnavailable(message);
 }

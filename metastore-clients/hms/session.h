@@ -1,15 +1,16 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "hms/servers.h"
 #include "metasync/catalog/connect.h"
 #include "security/authenticator.h"
-#include "transport/address.h"
 #include "transport/diagnosis.h"
 #include "transport/rejection.h"
 
@@ -31,7 +32,8 @@ class Session {
  public:
   using Call = std::function<void(Client&)>;
 
-  Session(std::vector<Address> addresses, Endpoint endpoint);
+  /// Throws ConfigError.
+  explicit Session(Endpoint endpoint);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
@@ -47,8 +49,12 @@ class Session {
   [[nodiscard]] const std::string& catalog();
   /// Whether the server has catalogs, as Hive does from 3 on. Asks it.
   [[nodiscard]] bool has_catalogs();
-  /// The server in use, or the next to be tried.
-  [[nodiscard]] const Address& address() const { return addresses_[current_]; }
+  /// Or later. Asks it.
+  [[nodiscard]] bool is_hive4();
+  /// Of the server that answered last.
+  [[nodiscard]] std::string uri() const { return servers_.uri(address()); }
+  /// Whether a setting made by one call holds for the next, and for nobody else's.
+  [[nodiscard]] bool keeps_settings() const { return servers_.http_path.empty(); }
   /// Who we are to the server: under Kerberos, our principal's first part. May connect.
   [[nodiscard]] std::string user();
   /// `owner`, unless it is blank or the local user's name, which Kerberos overrules. May connect.
@@ -63,14 +69,18 @@ class Session {
     bool only_names = false;
   };
 
+  [[nodiscard]] const Address& address() const { return servers_.addresses.at(current_); }
   std::optional<Rejection> run(const Request& request);
+  /// Tries each server whose fault is not yet known to last. False if none answers.
+  bool try_each(const Request& request, std::map<std::string, Fault>& faults,
+                std::optional<Rejection>& rejection);
   /// Each of these returns nullopt if the server answered.
   std::optional<Fault> open();
   std::optional<Fault> attempt(const Request& request, std::optional<Rejection>& rejection);
   void greet(std::unique_ptr<kerberos::Context> context);
 
-  std::vector<Address> addresses_;
   Endpoint endpoint_;
+  Servers servers_;
   security::Authenticator authenticator_;
   std::size_t current_ = 0;
   std::unique_ptr<Channel> channel_;

@@ -36,21 +36,16 @@ std::vector<std::string> lost_names(std::span<const Column> before, std::span<co
 std::vector<ColumnGroup> read_columns(Session& session, const Ids& descriptors) {
   // After a schema change through Thrift, each partition has a descriptor of its own. The server
   // finds the equal ones, so that each list is sent once.
-  const std::string models_query = std::format(
-      R"(SELECT d."CD_ID", min(d."CD_ID") OVER (PARTITION BY (
-           SELECT {} FROM "COLUMNS_V2" c WHERE c."CD_ID" = d."CD_ID"))
-         FROM "CDS" d WHERE d."CD_ID" IN ($1))",
-      session.dialect().fragments().column_list);
   std::vector<ColumnGroup> groups;
   for_chunks(descriptors, [&](const Ids& chunk) {
+    std::map<std::string, Id> model_of_list;
     std::map<Id, ColumnGroup> by_model;
-    Ids models;
-    session.db().query(models_query, {chunk}, [&](const Row& row) {
-      by_model[row.integer(1)].descriptors.push_back(row.integer(0));
-      if (row.integer(0) == row.integer(1)) {
-        models.push_back(row.integer(1));
-      }
-    });
+    session.db().query(
+        session.dialect().fragments().column_lists_query, {chunk}, [&](const Row& row) {
+          const Id model = model_of_list.try_emplace(row.text(1), row.integer(0)).first->second;
+          by_model[model].descriptors.push_back(row.integer(0));
+        });
+    const auto models = by_model | std::views::keys | std::ranges::to<Ids>();
     session.db().query(
         R"(SELECT "CD_ID", "COLUMN_NAME", "TYPE_NAME", "COMMENT" FROM "COLUMNS_V2"
            WHERE "CD_ID" IN ($1) ORDER BY "INTEGER_IDX")",

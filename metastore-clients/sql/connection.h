@@ -18,24 +18,26 @@ namespace metasync::catalog::sql {
 using Id = std::int64_t;
 using Ids = std::vector<Id>;
 
-/// A statement's parameter or a field of a row to load. Values never become part of a statement.
+/// A statement's parameter or a field of a row to load. Only a client library writes it as SQL.
 struct Value {
   Value(std::nullopt_t /*null*/) {}
   Value(const char* value) : text(value) {}
   Value(std::string_view value) : text(value) {}
   Value(std::string value) : text(std::move(value)) {}
   Value(std::optional<std::string> value) : text(std::move(value)) {}
-  Value(std::int64_t value) : text(std::to_string(value)) {}
+  Value(std::int64_t value) : text(std::to_string(value)), is_number(true) {}
   // A list stands only in `IN ($n)`.
   Value(std::vector<std::string> values) : list(std::move(values)), is_list(true) {}
-  Value(const Ids& values) : is_list(true) {
+  Value(const Ids& values) : is_list(true), is_number(true) {
     std::ranges::for_each(values, [&](Id id) { list.push_back(std::to_string(id)); });
   }
 
   std::optional<std::string> text;
   std::vector<std::string> list;
   bool is_list = false;
+  bool is_number = false;  // MySQL takes no text for a column of bits.
 };
+inline constexpr Id kZero = 0;
 using Values = std::initializer_list<Value>;
 
 /// A row of a result. It lasts only for the call that it is passed to.
@@ -51,18 +53,29 @@ struct Row {
     return fields.at(column) == "t" || integer(column) != 0;
   }
 
+  /// For writing it to another row.
+  [[nodiscard]] Value value(std::size_t column) const {
+    const std::optional<std::string_view>& field = fields.at(column);
+    Value copy = field ? Value(*field) : Value(std::nullopt);
+    copy.is_number = column < is_number.size() && is_number[column];
+    return copy;
+  }
+
   std::vector<std::optional<std::string_view>> fields;
+  std::vector<bool> is_number;  // Empty if the server takes any value as text.
 };
 
 /// What the server or its client library said. Session turns it into a CatalogError.
 struct Failure : std::runtime_error {
   enum class Kind : std::uint8_t {
-    lost,      // The connection is gone, or was never made.
-    rejected,  // The same, and trying again won't cure it.
-    blocked,   // A lock or a statement took too long.
-    idle,      // The server ended a transaction that we left idle.
-    conflict,  // A duplicate key, a row that has gone, or a deadlock.
+    lost,       // The connection is gone, or was never made.
+    rejected,   // The same, and trying again won't cure it.
+    blocked,    // A lock or a statement took too long.
+    idle,       // The server ended a transaction that we left idle.
+    duplicate,  // Of a unique key.
+    conflict,   // A row that has gone, or a deadlock.
     bad_text,
+    too_large,  // For one statement.
     denied,
     other
   };
@@ -88,6 +101,8 @@ class Connection {
   /// Inserts the rows that `fill` adds, in the fastest way. `columns` are quoted as in SQL.
   virtual void load(std::string_view table, std::string_view columns,
                     const std::function<void(const AddRow&)>& fill) = 0;
+  /// Such as "PostgreSQL 18".
+  [[nodiscard]] virtual std::string product() const = 0;
   /// The server's major version.
   [[nodiscard]] virtual int version() const = 0;
   /// "host:port/database".

@@ -6,6 +6,7 @@
 #include "metasync/location.h"
 #include "metasync/system.h"
 #include "metasync/text.h"
+#include "sql/encodings.h"
 #include "sql/entry.h"
 #include "sql/primitives.h"
 #include "sql/rows.h"
@@ -70,11 +71,11 @@ std::vector<TableLocation> list_locations(Session& session, const std::string& d
   return locations;
 }
 
-void create_database(Session& session, const std::string& name) {
+bool create_database(Session& session, const std::string& name) {
   check_database(name, session.schema().limits());
-  check_name("database", name);
+  check_name("database", name, session.schema().allows_hyphens());
   if (find_database(session, name)) {
-    return;
+    return false;
   }
   insert_row(session, "DBS",
              {{"DB_LOCATION_URI", join_path(warehouse(session), text::lower(name) + ".db")},
@@ -86,6 +87,7 @@ void create_database(Session& session, const std::string& name) {
               {"CTLG_NAME", session.catalog()},
               {"CREATE_TIME", seconds_now()},
               {"TYPE", "NATIVE"}});
+  return true;
 }
 
 Properties get_database_parameters(Session& session, const std::string& database) {
@@ -100,6 +102,7 @@ void set_database_parameter(Session& session, const std::string& database, const
   if (!found) {
     throw_database_gone(database);
   }
+  check_encodings(session, database, "DATABASE_PARAMS", {{key, value}});
   const Properties before = parameters_of(session, found->id);
   Properties after = before;
   put_parameter(after, key, value);

@@ -43,15 +43,19 @@ void read_details(Session& session, Entry& entry) {
 std::optional<Entry> read_entry(Session& session, const TableName& given, std::string_view lock) {
   const TableName name{.database = text::lower(given.database), .table = text::lower(given.table)};
   std::optional<Entry> entry;
-  if (!session.can_hold(name.text())) {
+  if (!session.can_hold("DBS", "NAME", name.database) ||
+      !session.can_hold("TBLS", "TBL_NAME", name.table)) {
     return entry;
   }
   const std::string table_query = std::format(
-      R"(SELECT "TBL_ID", "SD_ID", "TBL_TYPE", "OWNER" FROM "TBLS"
+      R"(SELECT "TBL_ID", "SD_ID", "TBL_TYPE", "OWNER", "TBL_NAME" FROM "TBLS"
          WHERE "TBL_NAME" = $3 AND "DB_ID" = (SELECT "DB_ID" {}) {})",
       from_database(session), lock);
   session.db().query(table_query, {name.database, session.catalog(), name.table},
                      [&](const Row& row) {
+                       if (row.text(4) != name.table) {
+                         return;  // See Dialect::Fragments::exactly.
+                       }
                        entry = {.id = row.integer(0),
                                 .storage = {.descriptor = row.integer(1)},
                                 .table = {.name = name, .type = row.text(2), .owner = row.text(3)}};
@@ -77,7 +81,7 @@ std::optional<Entry> read_entry(Session& session, const TableName& given, std::s
 
 std::optional<Database> find_database(Session& session, const std::string& name) {
   std::optional<Database> database;
-  if (session.can_hold(name)) {
+  if (session.can_hold("DBS", "NAME", name)) {
     session.db().query(R"(SELECT "DB_ID", "DB_LOCATION_URI" )" + from_database(session),
                        {text::lower(name), session.catalog()}, [&](const Row& row) {
                          database = {.id = row.integer(0), .location = row.text(1)};

@@ -24,6 +24,12 @@ struct Entry {
   Table table;
 };
 
+struct NewPartition {
+  std::string name;
+  PartitionValues values;
+  std::string location;
+};
+
 struct Database {
   Id id = 0;
   std::string location;

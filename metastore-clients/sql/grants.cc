@@ -64,7 +64,7 @@ void add_grants(Session& session, const Entry& entry, std::span<const Grant> gra
                 {kind.privilege, grant.privilege},
                 {"GRANTOR", or_null(grant.grantor)},
                 {"GRANTOR_TYPE", or_null(grant.grantor_type)},
-                {"GRANT_OPTION", grant.grant_option ? "1" : "0"},
+                {"GRANT_OPTION", Id{grant.grant_option ? 1 : 0}},
                 {"CREATE_TIME", seconds_now()},
                 {"AUTHORIZER", kSqlAuthorizer}});
   }

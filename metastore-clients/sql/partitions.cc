@@ -10,6 +10,7 @@
 #include "metasync/errors.h"
 #include "metasync/system.h"
 #include "sql/columns.h"
+#include "sql/encodings.h"
 #include "sql/rows.h"
 #include "sql/rules.h"
 #include "sql/storage.h"
@@ -65,14 +66,22 @@ void find(Session& session, const Entry& entry, const std::vector<std::string>& 
       session.dialect().partitions_named(session.schema().is_indexed("PARTITIONS", "PART_NAME")),
       R"(, p."PART_NAME", s."LOCATION", s."INPUT_FORMAT", s."OUTPUT_FORMAT",
          (SELECT "SLIB" FROM "SERDES" WHERE "SERDE_ID" = s."SERDE_ID"))");
-  session.db().query(sql, {entry.id, names},
-                     [&](const Row& row) { visit(places.at(row.text(4)), row); });
+  const auto visit_if_asked = [&](const Row& row) {
+    // See Dialect::Fragments::exactly.
+    if (const auto place = places.find(row.text(4)); place != places.end()) {
+      visit(place->second, row);
+      places.erase(place);
+    }
+  };
+  for_chunks(
+      names, [&](const auto& chunk) { session.db().query(sql, {entry.id, chunk}, visit_if_asked); },
+      session.dialect().fragments().names_per_query);
 }
 
 /// Text that the database can't hold gives a name that no partition has.
 std::string name_of(Session& session, const Entry& entry, const PartitionValues& values) {
   std::string name = partition_name(entry.table.partition_keys, values);
-  return session.can_hold(name) ? std::move(name) : "";
+  return session.can_hold("PARTITIONS", "PART_NAME", name) ? std::move(name) : "";
 }
 
 std::vector<std::string> names_of(Session& session, const Entry& entry,
@@ -93,18 +102,7 @@ Rows rows_of(Session& session, const Entry& entry, std::span<const Partition> pa
 
 void check_batch(Session& session, const Entry& entry, std::span<const Partition> partitions) {
   check_partitions(entry.table, partitions, session.schema().limits());
-  if (session.schema().holds_unicode()) {
-    return;
-  }
-  for (const Partition& partition : partitions) {
-    const std::string name = partition_name(entry.table.partition_keys, partition.values);
-    if (!session.can_hold(name + partition.path)) {
-      throw CatalogRefusal(std::format(
-          "{}: the encoding of the metastore's database can't hold the partition {:?}. Convert the "
-          "database to UTF-8.",
-          entry.table.name.text(), name));
-    }
-  }
+  check_encodings(session, entry.table, partitions);
 }
 
 /// The column descriptors that these partitions don't share with their table.
@@ -170,21 +168,16 @@ void remove(Session& session, const Entry& entry, const Rows& rows) {
   release_descriptors(session, other_descriptors(entry, rows));
 }
 
-struct NewPartition {
-  std::string name;
-  PartitionValues values;
-};
-
 void load(Session& session, const Entry& entry, const std::vector<NewPartition>& partitions,
-          Id first_storage) {
+          const Value& now) {
   Connection& db = session.db();
+  const Id first_storage = copy_storage(session, entry, partitions);
   const Id first = session.take_ids(kPartitions, std::ssize(partitions));
-  const Value now = seconds_now();
   db.load("PARTITIONS",
           R"("PART_ID", "TBL_ID", "SD_ID", "PART_NAME", "CREATE_TIME", "LAST_ACCESS_TIME")",
           [&](const auto& add) {
             for (Id i = 0; const NewPartition& partition : partitions) {
-              add(Values{first + i, entry.id, first_storage + i, partition.name, now, "0"});
+              add(Values{first + i, entry.id, first_storage + i, partition.name, now, kZero});
               ++i;
             }
           });
@@ -202,6 +195,47 @@ void load(Session& session, const Entry& entry, const std::vector<NewPartition>&
       add(Values{id, kDdlTimeKey, now});
     }
   });
+}
+
+/// To the database, two names that differ may be one. That refuses the batch, and no more.
+void load_or_refuse(Session& session, const Entry& entry,
+                    const std::vector<NewPartition>& partitions, const Value& now) {
+  session.db().execute("SAVEPOINT batch");
+  try {
+    load(session, entry, partitions, now);
+    return;
+  } catch (const Failure& failure) {
+    if (failure.kind != Failure::Kind::duplicate) {
+      throw;
+    }
+    session.db().execute("ROLLBACK TO batch");
+    bool was_added_by_another = false;
+    find(session, entry,
+         partitions | std::views::transform(&NewPartition::name) | std::ranges::to<std::vector>(),
+         [&](std::size_t /*i*/, const Row& /*row*/) { was_added_by_another = true; });
+    if (was_added_by_another || !std::string_view(failure.what()).contains("UNIQUEPARTITION")) {
+      throw;
+    }
+  }
+  throw CatalogRefusal(std::format(
+      "{}: the metastore's database takes {} for another partition, as it ignores letter case, "
+      "accents or trailing spaces. Rewrite one of the two in the lake.",
+      entry.table.name.text(),
+      partitions.size() == 1 ? std::format("{:?}", partitions.front().name) : "one of the batch"));
+}
+
+/// Makes a change of these partitions, and logs it.
+void alter(EventLog& log, const Entry& entry, const Rows& rows,
+           const std::function<void(const Rows&)>& change) {
+  if (!log.is_on()) {
+    change(rows);
+    return;
+  }
+  constexpr std::size_t kRecordsAtOnce = 1000;
+  const auto change_and_log = [&](const Rows& chunk) {
+    log.alter_partitions(entry, ids_of(chunk, &PartitionIds::id), [&] { change(chunk); });
+  };
+  for_chunks(rows, change_and_log, kRecordsAtOnce);
 }
 
 }  // namespace
@@ -240,55 +274,74 @@ std::vector<Partition> get_partitions(Session& session, const Entry& entry, cons
   return partitions;
 }
 
-void add_partitions(Session& session, const Entry& entry, const Table& table,
+void add_partitions(Session& session, EventLog& log, const Entry& entry, const Table& table,
                     std::span<const Partition> partitions) {
   check_batch(session, entry, partitions);
   std::vector<std::string> names = names_of(session, entry, partitions);
   std::vector<bool> exists(names.size());
   find(session, entry, names, [&](std::size_t i, const Row& /*row*/) { exists[i] = true; });
   std::vector<NewPartition> missing;
-  std::vector<std::string> locations;
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (!exists[i]) {
-      missing.push_back({std::move(names[i]), stored_values(partitions[i].values)});
-      locations.push_back(partition_location(table, partitions[i].path));
+      missing.push_back({std::move(names[i]), stored_values(partitions[i].values),
+                         partition_location(table, partitions[i].path)});
     }
   }
-  if (!missing.empty()) {
-    load(session, entry, missing, copy_storage(session, entry, locations));
+  if (missing.empty()) {
+    return;
   }
+  const std::int64_t now = seconds_now();
+  const bool compares_exactly = session.dialect().fragments().exactly.empty();
+  (compares_exactly ? load : load_or_refuse)(session, entry, missing, now);
+  log.add_partitions(entry, missing, now);
 }
 
-void update_partitions(Session& session, const Entry& entry, const Table& table,
+void update_partitions(Session& session, EventLog& log, const Entry& entry, const Table& table,
                        std::span<const Partition> partitions) {
   check_batch(session, entry, partitions);
   Rows rows;
-  Ids moved;
-  std::vector<std::string> locations;
+  std::unordered_map<Id, std::string> new_locations;
   find(session, entry, names_of(session, entry, partitions), [&](std::size_t i, const Row& row) {
     rows.push_back(to_ids(row));
     if (std::string location = partition_location(table, partitions[i].path);
         location != row.text(5)) {
-      moved.push_back(rows.back().storage.descriptor);
-      locations.push_back(std::move(location));
+      new_locations[storage_of(rows.back())] = std::move(location);
     }
   });
-  if (!moved.empty()) {
-    session.dialect().set_locations(session.db(), moved, locations);
-  }
-  refresh(session, entry, rows, /*may_rewrite=*/false);
-}
-
-void touch_partitions(Session& session, const Entry& entry, std::span<const Partition> partitions) {
-  const Properties time{{std::string(kDdlTimeKey), std::to_string(seconds_now())}};
-  for_chunks(ids_of(rows_of(session, entry, partitions), &PartitionIds::id), [&](const Ids& chunk) {
-    session.dialect().put_parameters(session.db(), "PARTITION_PARAMS", "PART_ID", chunk, time);
+  alter(log, entry, rows, [&](const Rows& changed) {
+    Ids moved = ids_of(changed, storage_of);
+    std::erase_if(moved, [&](Id id) { return !new_locations.contains(id); });
+    std::vector<std::string> locations;
+    for (const Id id : moved) {
+      locations.push_back(new_locations.at(id));
+    }
+    if (!moved.empty()) {
+      session.dialect().set_locations(session.db(), moved, locations);
+    }
+    refresh(session, entry, changed, /*may_rewrite=*/false);
   });
 }
 
-void remove_partitions(Session& session, const Entry& entry,
+void touch_partitions(Session& session, EventLog& log, const Entry& entry,
+                      std::span<const Partition> partitions) {
+  const Properties time{{std::string(kDdlTimeKey), std::to_string(seconds_now())}};
+  const auto touch = [&](const Ids& chunk) {
+    session.dialect().put_parameters(session.db(), "PARTITION_PARAMS", "PART_ID", chunk, time);
+  };
+  alter(log, entry, rows_of(session, entry, partitions),
+        [&](const Rows& rows) { for_chunks(ids_of(rows, &PartitionIds::id), touch); });
+}
+
+void remove_partitions(Session& session, EventLog& log, const Entry& entry,
                        std::span<const Partition> partitions) {
-  remove(session, entry, rows_of(session, entry, partitions));
+  Rows rows;
+  std::vector<PartitionValues> dropped;
+  find(session, entry, names_of(session, entry, partitions), [&](std::size_t i, const Row& row) {
+    rows.push_back(to_ids(row));
+    dropped.push_back(stored_values(partitions[i].values));
+  });
+  remove(session, entry, rows);
+  log.drop_partitions(entry, dropped);
 }
 
 void remove_all_partitions(Session& session, const Entry& entry) {

@@ -23,7 +23,8 @@ void drop_table(Session& session, const Entry& entry);
 [[nodiscard]] std::vector<TableLocation> list_locations(Session& session,
                                                         const std::string& database);
 
-void create_database(Session& session, const std::string& name);
+/// False if it exists.
+[[nodiscard]] bool create_database(Session& session, const std::string& name);
 
 [[nodiscard]] Properties get_database_parameters(Session& session, const std::string& database);
 void set_database_parameter(Session& session, const std::string& database, const std::string& key,

@@ -46,8 +46,8 @@ void copy_rows(Session& session, std::string_view table, Id model, std::int64_t 
   session.db().query(std::format("SELECT {} FROM {:?} WHERE {:?} = $1", columns, table, names[0]),
                      {model}, [&](const Row& row) {
                        std::vector<Value>& values = rows.emplace_back();
-                       for (const auto& field : row.fields) {
-                         values.push_back(field ? Value(*field) : Value(std::nullopt));
+                       for (std::size_t i = 0; i < row.fields.size(); ++i) {
+                         values.push_back(row.value(i));
                        }
                      });
   if (rows.empty()) {
@@ -87,8 +87,22 @@ void change_parameters(Session& session, std::string_view table, std::string_vie
                                      table, owner_column),
                          {owner, removed});
   }
-  if (!changed.empty()) {
-    session.dialect().put_parameters(session.db(), table, owner_column, {owner}, changed);
+  if (changed.empty()) {
+    return;
+  }
+  session.dialect().put_parameters(session.db(), table, owner_column, {owner}, changed);
+  if (session.dialect().fragments().exactly.empty()) {
+    return;
+  }
+  const std::vector<std::string> stored = session.db().texts(
+      std::format(R"(SELECT "PARAM_KEY" FROM {:?} WHERE {:?} = $1)", table, owner_column), {owner});
+  for (const std::string& key : std::views::keys(changed)) {
+    if (!std::ranges::contains(stored, key)) {
+      throw Failure(std::format("the parameter '{}' differs from another only in letter case, "
+                                "accents or trailing spaces",
+                                key),
+                    Failure::Kind::bad_text, false);
+    }
   }
 }
 

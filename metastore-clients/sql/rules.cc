@@ -1,10 +1,10 @@
 #include "sql/rules.h"
 
 #include <algorithm>
-#include <cctype>
 #include <format>
 #include <set>
 
+#include "metasync/catalog/checks.h"
 #include "metasync/catalog/hive_type.h"
 #include "metasync/errors.h"
 #include "metasync/system.h"
@@ -12,11 +12,10 @@
 
 namespace metasync::catalog::sql {
 
-void check_name(std::string_view kind, const std::string& name) {
-  if (name.empty() || !std::ranges::all_of(
-                          name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; })) {
-    throw CatalogRefusal(std::format(
-        "{:?} is not a valid {} name. Use letters, digits and underscores.", name, kind));
+void check_name(std::string_view kind, const std::string& name, bool allows_hyphens) {
+  if (const std::string refusal = name_refusal(kind, name, Limits().name, allows_hyphens);
+      !refusal.empty()) {
+    throw CatalogRefusal(refusal);
   }
 }
 
@@ -36,9 +35,9 @@ Table as_stored(Table table) {
   return table;
 }
 
-void check_new_parts(const Table& stored, const Table& wanted) {
+void check_new_parts(const Table& stored, const Table& wanted, bool allows_hyphens) {
   if (wanted.name.table != stored.name.table || wanted.name.table.empty()) {
-    check_name("table", wanted.name.table);
+    check_name("table", wanted.name.table, allows_hyphens);
   }
   std::set<std::string_view> types;
   for (const std::vector<Column>* columns : {&stored.columns, &stored.partition_keys}) {

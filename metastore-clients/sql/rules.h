@@ -9,13 +9,13 @@
 namespace metasync::catalog::sql {
 
 /// Refuses a name of a database or table that Hive can't use.
-void check_name(std::string_view kind, const std::string& name);
+void check_name(std::string_view kind, const std::string& name, bool allows_hyphens);
 
 /// With names in lower case, the type that its EXTERNAL parameter gives it, and a time stamp.
 [[nodiscard]] Table as_stored(Table table);
 
 /// Refuses a new name or column type that Hive can't use.
-void check_new_parts(const Table& stored, const Table& wanted);
+void check_new_parts(const Table& stored, const Table& wanted, bool allows_hyphens);
 
 /// Their types and comments may change.
 void check_same_keys(const Table& stored, const Table& wanted);

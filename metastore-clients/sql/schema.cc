@@ -12,7 +12,7 @@ namespace metasync::catalog::sql {
 namespace {
 
 constexpr auto kKnownVersions =
-    std::to_array<std::string_view>({"2.3.0", "3.1.0", "4.0.0", "4.1.0"});
+    std::to_array<std::string_view>({"2.3.0", "3.1.0", "4.0.0", "4.1.0", "4.2.0"});
 
 constexpr std::string_view kRequiredTables =
     "VERSION,SEQUENCE_TABLE,DBS,TBLS,TABLE_PARAMS,PARTITION_KEYS,SDS,SERDES,SERDE_PARAMS,CDS,"
@@ -20,7 +20,8 @@ constexpr std::string_view kRequiredTables =
     "SKEWED_COL_NAMES,SKEWED_VALUES,SKEWED_COL_VALUE_LOC_MAP,SKEWED_STRING_LIST,"
     "SKEWED_STRING_LIST_VALUES";
 constexpr std::string_view kOptionalTables =
-    "CTLGS,COLUMNS_OLD,IDXS,KEY_CONSTRAINTS,MV_TABLES_USED,NOTIFICATION_LOG,NOTIFICATION_SEQUENCE,"
+    "CTLGS,COLUMNS_OLD,DATABASE_PARAMS,IDXS,KEY_CONSTRAINTS,MV_TABLES_USED,NOTIFICATION_LOG,"
+    "NOTIFICATION_SEQUENCE,"
     "PART_COL_PRIVS,PART_COL_STATS,PART_PRIVS,TAB_COL_STATS,TBL_COL_PRIVS,TBL_PRIVS";
 
 }  // namespace
@@ -30,11 +31,12 @@ std::string Schema::read_version(Connection& db) {
                     ", ");
 }
 
-Schema::Schema(Connection& db, const Dialect& dialect) : holds_unicode_(dialect.holds_unicode(db)) {
+Schema::Schema(Connection& db, const Dialect& dialect) {
   db.query(dialect.fragments().columns_query,
            {std::format("{},{}", kRequiredTables, kOptionalTables)}, [&](const Row& row) {
              tables_[row.text(0)][row.text(1)] = {.width = static_cast<std::size_t>(row.integer(2)),
-                                                  .is_indexed = row.boolean(3)};
+                                                  .is_indexed = row.boolean(3),
+                                                  .encoding = row.text(4)};
            });
   if (has("VERSION")) {
     version_ = read_version(db);
@@ -49,7 +51,7 @@ Schema::Schema(Connection& db, const Dialect& dialect) : holds_unicode_(dialect.
     if (!has(table)) {
       throw CatalogRefusal(std::format(
           "The database at {} shows no table {:?}, so it is not a whole metastore's. Check the "
-          "database and currentSchema in --jdbc-url, and that the user may use that schema.",
+          "database in --jdbc-url, any currentSchema there, and the user's rights.",
           db.place(), table));
     }
   }
@@ -71,6 +73,11 @@ bool Schema::has(std::string_view table, std::string_view column) const {
 bool Schema::is_indexed(std::string_view table, std::string_view column) const {
   const Field* field = find(table, column);
   return field != nullptr && field->is_indexed;
+}
+
+std::string_view Schema::encoding(std::string_view table, std::string_view column) const {
+  const Field* field = find(table, column);
+  return field == nullptr ? std::string_view() : field->encoding;
 }
 
 Limits Schema::limits() const {

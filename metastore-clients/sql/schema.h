@@ -20,11 +20,15 @@ class Schema {
   [[nodiscard]] static std::string read_version(Connection& db);
 
   [[nodiscard]] const std::string& version() const { return version_; }
-  [[nodiscard]] bool holds_unicode() const { return holds_unicode_; }
+  /// Of Hive: 2, 3 or 4.
+  [[nodiscard]] int major_version() const { return version_.at(0) - '0'; }
+  [[nodiscard]] bool allows_hyphens() const { return major_version() >= 4; }
   [[nodiscard]] bool has(std::string_view table) const { return tables_.contains(table); }
   [[nodiscard]] bool has(std::string_view table, std::string_view column) const;
   /// Whether an index starts with this column.
   [[nodiscard]] bool is_indexed(std::string_view table, std::string_view column) const;
+  /// Empty if the column holds any text.
+  [[nodiscard]] std::string_view encoding(std::string_view table, std::string_view column) const;
   /// The metastore's own limits, lowered where a column is narrower. A wider one gains nothing:
   /// the metastore would refuse to alter what we wrote.
   [[nodiscard]] Limits limits() const;
@@ -35,12 +39,12 @@ class Schema {
   struct Field {
     std::size_t width = 0;  // 0 if there is no limit.
     bool is_indexed = false;
+    std::string encoding;
   };
 
   [[nodiscard]] const Field* find(std::string_view table, std::string_view column) const;
 
   std::string version_;
-  bool holds_unicode_ = true;
   std::map<std::string, std::map<std::string, Field, std::less<>>, std::less<>> tables_;
 };
 

@@ -42,10 +42,13 @@ void Session::fail(std::string_view task, const Failure& failure) const {
                          "raise --call-timeout.");
     case idle:
       throw CatalogError(said + " Nothing was changed. Run again, or raise --call-timeout.");
+    case duplicate:
     case conflict:
       throw CatalogConflict(said + " Someone else is changing it. Run again.");
     case bad_text:
       throw CatalogRefusal(said + " The database can't hold that text.");
+    case too_large:
+      throw CatalogRefusal(std::format("Can't {}: {}.", task, failure.what()));
     case denied:
       throw CatalogError(said + " Use the metastore's own database user.");
     case other:
@@ -85,14 +88,11 @@ void Session::write(std::string_view task, const TableName& name, const Work& wo
   }
   try {
     join(task, [&] {
-      with_retries(db_, [&] {
-        begin(/*writes=*/true);
-        admit_writes();
-      });
+      with_retries(db_, [&] { begin(/*writes=*/true); });
       locked_work();
     });
     // If `work` caught a failure, COMMIT would roll back and say nothing.
-    join(task, [] {});
+    join(task, [&] { std::ranges::for_each(before_commit_, &Work::operator()); });
     commit(task);
   } catch (...) {
     roll_back();
@@ -122,7 +122,9 @@ const Schema& Session::schema() {
 void Session::begin(bool writes) {
   dialect_->begin(*db_, writes);
   is_open_ = true;
-  if (schema_) {
+  ++transaction_number_;
+  // A service outlives an upgrade of the metastore.
+  if (schema_ && (!writes || Schema::read_version(*db_) == schema_->version())) {
     return;
   }
   Schema schema(*db_, *dialect_);
@@ -137,43 +139,31 @@ void Session::begin(bool writes) {
   schema_ = std::move(schema);
 }
 
-void Session::admit_writes() {
-  // A service outlives an upgrade of the metastore.
-  if (Schema::read_version(*db_) != schema_->version()) {
-    schema_ = Schema(*db_, *dialect_);
-  }
-  if (!endpoint_.bypass_notification_log && uses_notification_log()) {
-    throw CatalogRefusal(std::format(
-        "The metastore at {} keeps a notification log, and its readers (Impala, replication, "
-        "Ranger) would miss what is written straight to the database. Use --sync-mode hms, or "
-        "pass --bypass-notification-log and refresh them yourself.",
-        db_->place()));
-  }
-}
-
-// Old events are cleaned away, but their counter stays.
-bool Session::uses_notification_log() {
-  return (schema_->has("NOTIFICATION_SEQUENCE") &&
-          db_->has_row(R"(SELECT 1 FROM "NOTIFICATION_SEQUENCE" WHERE "NEXT_EVENT_ID" > 1)")) ||
-         (schema_->has("NOTIFICATION_LOG") &&
-          db_->has_row(R"(SELECT 1 FROM "NOTIFICATION_LOG" LIMIT 1)"));
-}
-
-bool Session::can_hold(std::string_view text) {
+bool Session::can_hold(std::string_view table, std::string_view column, std::string_view text) {
   if (!text::is_utf8(text) || text.contains('\0')) {
     return false;
   }
-  return schema_->holds_unicode() ||
-         std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; }) ||
-         dialect_->can_encode(*db_, text);
+  const std::string_view encoding = schema_->encoding(table, column);
+  const auto is_beyond_ascii = [](unsigned char c) { return c >= 0x80; };
+  if (encoding.empty() || std::ranges::none_of(text, is_beyond_ascii)) {
+    return true;
+  }
+  std::string letters;
+  std::ranges::copy_if(text, std::back_inserter(letters), is_beyond_ascii);
+  const auto [known, is_new] = encodable_.try_emplace({std::string(encoding), letters});
+  if (is_new) {
+    known->second = dialect_->can_encode(*db_, encoding, letters);
+  }
+  return known->second;
 }
 
 // A lock of our own also covers a table that is not there yet, and the metastore never meets it.
 void Session::lock(const TableName& name) {
-  if (!std::ranges::contains(locked_, name)) {
-    const auto key = Digest().add("metasync").add(catalog_).add(text::lower(name.text())).value();
-    dialect_->lock(*db_, static_cast<std::int64_t>(key));
-    locked_.push_back(name);
+  const auto key = static_cast<std::int64_t>(
+      Digest().add("metasync").add(catalog_).add(text::lower(name.text())).value());
+  if (!std::ranges::contains(locks_, key)) {
+    dialect_->lock(*db_, key);
+    locks_.push_back(key);
   }
 }
 
@@ -193,15 +183,20 @@ void Session::commit(std::string_view task) {
 }
 
 void Session::roll_back() {
-  if (std::exchange(is_open_, false) && db_) {
-    try {
+  try {
+    if (db_ && is_open_) {
       db_->execute("ROLLBACK");
-    } catch (const Failure&) {
-      db_.reset();
     }
+    for (const std::int64_t key : db_ ? locks_ : Ids()) {
+      dialect_->unlock(*db_, key);
+    }
+  } catch (const Failure&) {
+    db_.reset();
   }
-  has_failed_ = false;
-  locked_.clear();
+  is_open_ = has_failed_ = false;
+  locks_.clear();
+  before_commit_.clear();
+  encodable_.clear();
   // After a restore or a failover, old reservations might be void.
   id_ranges_.clear();
 }

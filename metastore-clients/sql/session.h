@@ -47,10 +47,13 @@ class Session {
   [[nodiscard]] Id take_ids(const Sequence& sequence, std::int64_t count = 1);
   /// Waits until no other sync is writing `name`, and keeps them out.
   void lock(const TableName& name);
-  /// Whether the database can hold this text. What it can't hold, it can't be asked for.
-  [[nodiscard]] bool can_hold(std::string_view text);
-  /// Whether a metastore has ever written an event to it.
-  [[nodiscard]] bool uses_notification_log();
+  /// Whether that column can hold this text. What it can't hold, it can't be asked for.
+  [[nodiscard]] bool can_hold(std::string_view table, std::string_view column,
+                              std::string_view text);
+  /// Has `work` run last in this transaction, unless that rolls back.
+  void before_commit(Work work) { before_commit_.push_back(std::move(work)); }
+  /// Differs from one transaction to the next.
+  [[nodiscard]] std::uint64_t transaction_number() const { return transaction_number_; }
 
  private:
   /// Reserved ids that are still unused, and how many this transaction has reserved in all.
@@ -63,7 +66,6 @@ class Session {
   [[noreturn]] void fail(std::string_view task, const Failure& failure) const;
   void in_snapshot(std::string_view task, const Work& work);
   void begin(bool writes);
-  void admit_writes();
   void commit(std::string_view task);
   void roll_back();
   void join(std::string_view task, const Work& work);
@@ -81,7 +83,11 @@ class Session {
   // Of the open transaction.
   bool is_open_ = false;
   bool has_failed_ = false;
-  std::vector<TableName> locked_;
+  std::uint64_t transaction_number_ = 0;
+  std::vector<std::int64_t> locks_;
+  std::vector<Work> before_commit_;
+  /// By an encoding's name and the letters beyond ASCII.
+  std::map<std::pair<std::string, std::string>, bool> encodable_;
   std::map<std::string_view, IdRange> id_ranges_;
 };
 

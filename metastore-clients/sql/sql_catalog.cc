@@ -2,6 +2,7 @@
 
 #include "metasync/errors.h"
 #include "sql/dialect.h"
+#include "sql/event_reader.h"
 #include "sql/partitions.h"
 #include "sql/primitives.h"
 
@@ -46,8 +47,10 @@ class SqlCatalog final : public MetaSyncOperations {
 
   void set_database_parameter(const std::string& database, const std::string& key,
                               const std::string& value) override {
-    session_.write(std::format("alter the database {:?}", database), {.database = database},
-                   [&] { sql::set_database_parameter(session_, database, key, value); });
+    session_.write(std::format("alter the database {:?}", database), {.database = database}, [&] {
+      log_.alter_database(database,
+                          [&] { sql::set_database_parameter(session_, database, key, value); });
+    });
   }
 
   bool database_exists(const std::string& database) override {
@@ -58,7 +61,11 @@ class SqlCatalog final : public MetaSyncOperations {
   void create_database(const std::string& database) override {
     try {
       session_.write(std::format("create the database {:?}", database), {.database = database},
-                     [&] { sql::create_database(session_, database); });
+                     [&] {
+                       if (sql::create_database(session_, database)) {
+                         log_.create_database(database);
+                       }
+                     });
     } catch (const CatalogConflict&) {
       if (!database_exists(database)) {
         throw;
@@ -72,13 +79,17 @@ class SqlCatalog final : public MetaSyncOperations {
   }
 
   void create_table(const Table& table) override {
-    session_.write(task_on("create", table.name), table.name,
-                   [&] { sql::create_table(session_, table); });
+    session_.write(task_on("create", table.name), table.name, [&] {
+      sql::create_table(session_, table);
+      log_.create_table(table.name);
+    });
   }
 
   void alter_table(const Table& before, const Table& after, const AlterOptions& options) override {
-    write("alter", before,
-          [&](const Entry& entry) { sql::alter_table(session_, entry, before, after, options); });
+    write("alter", before, [&](const Entry& entry) {
+      log_.alter_table(entry, after.name,
+                       [&] { sql::alter_table(session_, entry, before, after, options); });
+    });
   }
 
   TypeCheck type_check(const Table& table) override { return sql::type_check(session_, table); }
@@ -96,7 +107,7 @@ class SqlCatalog final : public MetaSyncOperations {
   void drop_table(const TableName& name) override {
     session_.write(task_on("drop", name), name, [&] {
       if (const auto entry = lock_entry(session_, name)) {
-        sql::drop_table(session_, *entry);
+        log_.drop_table(*entry, [&] { sql::drop_table(session_, *entry); });
       }
     });
   }
@@ -114,34 +125,46 @@ class SqlCatalog final : public MetaSyncOperations {
   }
 
   void add_partitions(const Table& table, std::span<const Partition> partitions) override {
-    write("add partitions to", table,
-          [&](const Entry& entry) { sql::add_partitions(session_, entry, table, partitions); });
+    write("add partitions to", table, [&](const Entry& entry) {
+      sql::add_partitions(session_, log_, entry, table, partitions);
+    });
   }
 
   void update_partitions(const Table& table, std::span<const Partition> partitions) override {
-    write("update partitions of", table,
-          [&](const Entry& entry) { sql::update_partitions(session_, entry, table, partitions); });
+    write("update partitions of", table, [&](const Entry& entry) {
+      sql::update_partitions(session_, log_, entry, table, partitions);
+    });
   }
 
   void touch_partitions(const Table& table, std::span<const Partition> partitions) override {
     write("touch partitions of", table,
-          [&](const Entry& entry) { sql::touch_partitions(session_, entry, partitions); });
+          [&](const Entry& entry) { sql::touch_partitions(session_, log_, entry, partitions); });
   }
 
   void remove_partitions(const Table& table, std::span<const Partition> partitions) override {
     write("drop partitions of", table,
-          [&](const Entry& entry) { sql::remove_partitions(session_, entry, partitions); });
+          [&](const Entry& entry) { sql::remove_partitions(session_, log_, entry, partitions); });
   }
 
   void transact(const TableName& name, const std::function<void()>& work) override {
     session_.write(task_on("write", name), name, work);
   }
 
+  bool allows_hyphens() override { return session_.schema().allows_hyphens(); }
+
+  std::int64_t last_notification_id() override {
+    return session_.read("read the notification log", [&] { return last_event_id(session_); });
+  }
+
+  std::vector<Notification> get_notifications(std::int64_t after, int most) override {
+    return session_.read("read the notification log",
+                         [&] { return read_events(session_, after, most); });
+  }
+
   Description describe() override {
     return session_.read("read the metastore's schema", [&] {
       return Description{
-          .server = std::format("{} {} at {}, with the metastore schema {}",
-                                session_.dialect().fragments().server, session_.db().version(),
+          .server = std::format("{} at {}, with the metastore schema {}", session_.db().product(),
                                 session_.db().place(), session_.schema().version()),
           .cautions = cautions()};
     });
@@ -177,14 +200,16 @@ class SqlCatalog final : public MetaSyncOperations {
 
   std::vector<std::string> cautions() {
     std::vector<std::string> cautions{
-        "Writes go straight to the database, past the metastore's authorization, listeners and "
-        "notification log."};
-    if (session_.uses_notification_log()) {
-      cautions.emplace_back(session_.endpoint().bypass_notification_log
-                                ? "The notification log is in use, and its readers will miss "
-                                  "these writes. Refresh them after a sync."
-                                : "The notification log is in use, so writes are refused without "
-                                  "--bypass-notification-log.");
+        "Writes go straight to the database, past the metastore's authorization and listeners."};
+    if (session_.endpoint().bypass_notification_log && last_event_id(session_) > 0) {
+      cautions.emplace_back(
+          "The notification log is in use, and its readers will miss these writes. Refresh them "
+          "after a sync, or leave out --bypass-notification-log.");
+    }
+    if (const auto encoding = session_.schema().encoding("PARTITIONS", "PART_NAME");
+        !encoding.empty()) {
+      cautions.push_back(std::format(
+          "The database keeps text as {}. A value with other letters is refused.", encoding));
     }
     if (!session_.schema().is_indexed("SDS", "CD_ID")) {
       cautions.emplace_back(
@@ -196,6 +221,7 @@ class SqlCatalog final : public MetaSyncOperations {
 
   /// Even `capabilities` connects, since the limits are the schema's.
   mutable Session session_;
+  EventLog log_{session_};
 };
 
 }  // namespace

@@ -44,27 +44,27 @@ StorageIds create_storage(Session& session, const Table& table) {
                        .serde = session.take_ids(kSerdes),
                        .columns = copy_descriptor(session, 0)};
   // The metastore reads SERDE_TYPE into a plain int, and writes 0 for none.
-  insert_row(session, "SERDES", {{"SERDE_ID", ids.serde}, {"SERDE_TYPE", "0"}});
+  insert_row(session, "SERDES", {{"SERDE_ID", ids.serde}, {"SERDE_TYPE", kZero}});
   insert_row(session, "SDS",
              {{"SD_ID", ids.descriptor},
               {"SERDE_ID", ids.serde},
               {"CD_ID", ids.columns},
               {"LOCATION", table.location},
-              {"NUM_BUCKETS", "0"},
-              {"IS_COMPRESSED", "0"},
-              {"IS_STOREDASSUBDIRECTORIES", "0"}});
+              {"NUM_BUCKETS", kZero},
+              {"IS_COMPRESSED", kZero},
+              {"IS_STOREDASSUBDIRECTORIES", kZero}});
   set_formats(session, {ids.descriptor}, {ids.serde}, table.formats);
   return ids;
 }
 
-Id copy_storage(Session& session, const Entry& entry, const std::vector<std::string>& locations) {
-  const std::int64_t count = std::ssize(locations);
+Id copy_storage(Session& session, const Entry& entry, const std::vector<NewPartition>& partitions) {
+  const std::int64_t count = std::ssize(partitions);
   const Id first = session.take_ids(kStorages, count);
   const PerCopyColumn serde = ids_from("SERDE_ID", session.take_ids(kSerdes, count));
   copy_rows(session, "SERDES", entry.storage.serde, count, {serde});
   copy_rows(session, "SERDE_PARAMS", entry.storage.serde, count, {serde});
   const auto location = [&](std::int64_t copy) {
-    return locations[static_cast<std::size_t>(copy)];
+    return partitions[static_cast<std::size_t>(copy)].location;
   };
   copy_rows(session, "SDS", entry.storage.descriptor, count,
             {ids_from("SD_ID", first), serde, {"LOCATION", location}});
@@ -91,10 +91,11 @@ void set_formats(Session& session, const Ids& descriptors, const Ids& serdes,
 
 void set_serde_parameters(Session& session, const Ids& serdes, const Properties& parameters) {
   for (const auto& [key, value] : parameters) {
-    const Ids having = distinct(session.db().integers(
-        R"(SELECT "SERDE_ID" FROM "SERDE_PARAMS"
-           WHERE "SERDE_ID" IN ($1) AND "PARAM_KEY" = $2 AND "PARAM_VALUE" = $3)",
-        {serdes, key, value}));
+    const Ids having =
+        distinct(session.db().integers(std::format(R"(SELECT "SERDE_ID" FROM "SERDE_PARAMS"
+                       WHERE "SERDE_ID" IN ($1) AND "PARAM_KEY" = $2 AND "PARAM_VALUE" = {}$3)",
+                                                   session.dialect().fragments().exactly),
+                                       {serdes, key, value}));
     Ids lacking;
     std::ranges::set_difference(serdes, having, std::back_inserter(lacking));
     if (!lacking.empty()) {

@@ -11,10 +11,10 @@ namespace metasync::catalog::sql {
 /// The rows for a new table, with no columns or SerDe parameters yet.
 [[nodiscard]] StorageIds create_storage(Session& session, const Table& table);
 
-/// One copy of the table's storage for each location, sharing its column descriptor. Returns the
+/// One copy of the table's storage for each partition, sharing its column descriptor. Returns the
 /// first of their ids, which are consecutive.
 [[nodiscard]] Id copy_storage(Session& session, const Entry& entry,
-                              const std::vector<std::string>& locations);
+                              const std::vector<NewPartition>& partitions);
 
 void set_columns(Session& session, const Ids& descriptors, Id columns);
 // These two write only the rows that differ. `serdes` are sorted.

@@ -6,6 +6,7 @@
 #include "metasync/location.h"
 #include "metasync/system.h"
 #include "sql/columns.h"
+#include "sql/encodings.h"
 #include "sql/partitions.h"
 #include "sql/primitives.h"
 #include "sql/rows.h"
@@ -51,10 +52,11 @@ void move_constraints(Session& session, const Entry& entry, Id descriptor) {
              WHERE "CD_ID" = $2 AND "INTEGER_IDX" = "{}_INTEGER_IDX")))",
         side);
     const std::string ours = std::format(R"("{0}_TBL_ID" = $1 AND "{0}_CD_ID" = $2)", side);
+    // MySQL deletes by a query of the same table only if it must first copy the result.
     const std::string removal = std::format(
         R"(DELETE FROM "KEY_CONSTRAINTS" WHERE ("PARENT_TBL_ID", "CONSTRAINT_NAME") IN (
-             SELECT "PARENT_TBL_ID", "CONSTRAINT_NAME" FROM "KEY_CONSTRAINTS"
-             WHERE {} AND {} IS NULL))",
+             SELECT * FROM (SELECT DISTINCT "PARENT_TBL_ID", "CONSTRAINT_NAME"
+                            FROM "KEY_CONSTRAINTS" WHERE {} AND {} IS NULL) lost))",
         ours, place);
     const std::string update = std::format(
         R"(UPDATE "KEY_CONSTRAINTS" SET "{0}_CD_ID" = $3, "{0}_INTEGER_IDX" = {1} WHERE {2})", side,
@@ -122,15 +124,16 @@ TypeCheck type_check(Session& session, const Table& table) {
   if (is_read_by_name(table) || session.endpoint().allow_incompatible_types) {
     return TypeCheck::none;
   }
-  return session.schema().version().starts_with("2.") ? TypeCheck::by_position
-                                                      : TypeCheck::by_position_of_scalars;
+  return session.schema().major_version() == 2 ? TypeCheck::by_position
+                                               : TypeCheck::by_position_of_scalars;
 }
 
 void create_table(Session& session, const Table& table) {
   check_table(table, session.schema().limits());
   Entry entry{.table = as_stored(table)};
   Table& wanted = entry.table;
-  check_new_parts({}, wanted);
+  check_new_parts({}, wanted, session.schema().allows_hyphens());
+  check_encodings(session, wanted);
   const Database database = claim_name(session, wanted.name);
   wanted.location = wanted.location.empty() ? join_path(database.location, wanted.name.table)
                                             : Location(wanted.location).qualified();
@@ -146,10 +149,10 @@ void create_table(Session& session, const Table& table) {
               {"OWNER", wanted.owner.empty() ? acting_user(session.endpoint()) : wanted.owner},
               {"OWNER_TYPE", "USER"},
               {"CREATE_TIME", seconds_now()},
-              {"LAST_ACCESS_TIME", "0"},
-              {"RETENTION", "0"},
-              {"IS_REWRITE_ENABLED", "0"},
-              {"WRITE_ID", "0"}});
+              {"LAST_ACCESS_TIME", kZero},
+              {"RETENTION", kZero},
+              {"IS_REWRITE_ENABLED", kZero},
+              {"WRITE_ID", kZero}});
   session.db().load("PARTITION_KEYS",
                     R"("TBL_ID", "PKEY_NAME", "PKEY_TYPE", "PKEY_COMMENT", "INTEGER_IDX")",
                     [&](const auto& add) {
@@ -169,7 +172,8 @@ void alter_table(Session& session, const Entry& entry, const Table& before, cons
   check_alteration(before, after, session.schema().limits());
   Entry altered{.id = entry.id, .storage = entry.storage, .table = as_stored(after)};
   const Table& wanted = altered.table;
-  check_new_parts(stored, wanted);
+  check_new_parts(stored, wanted, session.schema().allows_hyphens());
+  check_encodings(session, wanted);
   check_same_keys(stored, wanted);
   check_positions(stored, wanted, type_check(session, stored));
   if (wanted.name != stored.name) {

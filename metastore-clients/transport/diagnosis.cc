@@ -95,7 +95,9 @@ Fault greeting_fault(const std::exception& error, std::string_view reply_start,
   if (is_sasl_complaint(reply_start)) {
     cause = std::format("wants a SASL login. {} Else it is HiveServer2.", kIfKerberos);
   } else if (reply_start.starts_with("HTTP") || reply_start.starts_with('<')) {
-    cause = "is an HTTP server, not a metastore's Thrift port.";
+    cause =
+        "is an HTTP server, not a metastore's Thrift port. For a metastore's HTTP transport, write "
+        "http:// or https://.";
   } else if (is_tls_alert(reply_start)) {
     cause =
         "wants TLS. Pass --ssl, and --ssl-trust-store unless the system trusts its certificate.";

@@ -3,6 +3,7 @@
 
 #include "job_builder.h"
 #include "metasync/errors.h"
+#include "metasync/system.h"
 #include "metasync/text.h"
 #include "targets.h"
 
@@ -61,6 +62,13 @@ void apply_hiveserver2_authentication(JobBuilder& draft, const Value& value) {
       std::ranges::contains(text::split_list(text::lower(value.text)), "kerberos");
 }
 
+/// As Hive's own client does.
+void apply_auth_mode(JobBuilder& draft, const Value& value) {
+  if (text::equal_ignoring_case(value.trimmed(), "jwt") && draft.endpoint.http.token.empty()) {
+    draft.endpoint.http.token = process_variable("HMS_JWT");
+  }
+}
+
 constexpr auto kSettings = std::to_array<Setting>({
     {.group = Group::catalog,
      .name = "metastore_uris",
@@ -68,7 +76,8 @@ constexpr auto kSettings = std::to_array<Setting>({
      .aliases = {"metastore.thrift.uris", "hive.metastore.uris"},
      .kind = Kind::list,
      .placeholder = "URIS",
-     .help = "The metastore, as thrift://host:port. Several are tried in turn.",
+     .help = "The metastore, as thrift://host:port, https://host:port/path or "
+             "zk://host:port/namespace. Several are tried in turn.",
      .apply = [](JobBuilder& d, const Value& v) { d.endpoint.metastore_uris = v.list(); }},
     {.name = "sync_mode",
      .key = "hoodie.datasource.hive_sync.mode",
@@ -155,7 +164,8 @@ constexpr auto kSettings = std::to_array<Setting>({
     {.name = "ssl",
      .aliases = {"metastore.use.SSL", "hive.metastore.use.SSL"},
      .fallback = "on if a trust store or key store is given",
-     .help = "Connect to the metastore or HiveServer2 over TLS, and check its certificate and host "
+     .help = "Connect to the metastore, HiveServer2 or MySQL over TLS, and check its certificate "
+             "and host "
              "name.",
      .apply = [](JobBuilder& d, const Value& v) { security(d, v).tls = v.boolean(); }},
     {.name = "ssl_trust_store",
@@ -245,13 +255,103 @@ constexpr auto kSettings = std::to_array<Setting>({
                  "hive.metastore.thrift.compact.protocol.enabled"},
      .help = "The metastore uses Thrift's compact protocol.",
      .apply = [](JobBuilder& d, const Value& v) { d.endpoint.compact = v.boolean(); }},
+    {.name = "metastore_transport",
+     .flag = "",
+     .aliases = {"metastore.client.thrift.transport.mode",
+                 "hive.metastore.client.thrift.transport.mode"},
+     .kind = Kind::text,
+     .placeholder = "MODE",
+     .fallback = "as the URI says",
+     .help =
+         "binary or http: the transport of a metastore that is named as thrift:// or in ZooKeeper.",
+     .apply = [](JobBuilder& d,
+                 const Value& v) { d.endpoint.http.is_on = v.choice({"binary", "http"}) == 1; }},
+    {.name = "metastore_http_path",
+     .flag = "",
+     .aliases = {"metastore.client.thrift.http.path", "hive.metastore.client.thrift.http.path"},
+     .kind = Kind::text,
+     .placeholder = "PATH",
+     .fallback = "metastore",
+     .help = "The path of the metastore's HTTP transport, unless the URI has one.",
+     .apply = [](JobBuilder& d, const Value& v) { d.endpoint.http.path = v.trimmed(); }},
+    {.name = "metastore_auth_mode",
+     .flag = "",
+     .aliases = {"metastore.client.auth.mode", "hive.metastore.client.auth.mode"},
+     .kind = Kind::text,
+     .placeholder = "KIND",
+     .help = "JWT has the token taken from HMS_JWT, unless one is given.",
+     .apply = apply_auth_mode},
+    {.name = "metastore_token",
+     .kind = Kind::secret,
+     .help = "The bearer token for the metastore's HTTP transport. Other users can see a flag, so "
+             "prefer the variable.",
+     .apply = [](JobBuilder& d, const Value& v) { d.endpoint.http.token = v.text; }},
+    {.name = "metastore_token_file",
+     .kind = Kind::text,
+     .placeholder = "FILE",
+     .help = "A file with that token, which is read for each call.",
+     .apply = [](JobBuilder& d, const Value& v) { d.endpoint.http.token_file = v.trimmed(); }},
+    {.name = "metastore_discovery",
+     .flag = "",
+     .aliases = {"metastore.service.discovery.mode", "hive.metastore.service.discovery.mode"},
+     .kind = Kind::text,
+     .placeholder = "MODE",
+     .help = "zookeeper says that the metastore URIs name ZooKeeper's servers.",
+     .apply =
+         [](JobBuilder& d, const Value& v) {
+           d.endpoint.zookeeper.lists_metastores = !v.empty() && v.choice({"zookeeper"}) == 0;
+         }},
+    {.name = "metastore_namespace",
+     .flag = "",
+     .aliases = {"metastore.zookeeper.namespace", "hive.zookeeper.namespace"},
+     .kind = Kind::text,
+     .placeholder = "NAME",
+     .fallback = "hive_metastore",
+     .help = "The node in ZooKeeper below which metastores register.",
+     .apply = [](JobBuilder& d,
+                 const Value& v) { d.endpoint.zookeeper.metastore_namespace = v.trimmed(); }},
+    {.name = "hiveserver2_discovery",
+     .flag = "",
+     .aliases = {"hive.server2.support.dynamic.service.discovery"},
+     .help = "In the mode jdbc with no JDBC URL, find HiveServer2 through ZooKeeper.",
+     .apply = [](JobBuilder& d,
+                 const Value& v) { d.endpoint.zookeeper.lists_hiveserver2 = v.boolean(); }},
+    {.name = "hiveserver2_namespace",
+     .flag = "",
+     .aliases = {"hive.server2.zookeeper.namespace"},
+     .kind = Kind::text,
+     .placeholder = "NAME",
+     .fallback = "hiveserver2",
+     .help = "The node in ZooKeeper below which HiveServer2 registers, unless the URL gives it.",
+     .apply = [](JobBuilder& d,
+                 const Value& v) { d.endpoint.zookeeper.hiveserver2_namespace = v.trimmed(); }},
+    {.name = "zookeeper_quorum",
+     .flag = "",
+     .aliases = {"hive.zookeeper.quorum"},
+     .kind = Kind::list,
+     .placeholder = "HOSTS",
+     .help = "The servers of the ZooKeeper that lists HiveServer2.",
+     .apply = [](JobBuilder& d,
+                 const Value& v) { d.endpoint.zookeeper.quorum = text::join(v.list(), ","); }},
+    {.name = "zookeeper_port",
+     .flag = "",
+     .aliases = {"metastore.zookeeper.client.port", "hive.zookeeper.client.port"},
+     .kind = Kind::number,
+     .fallback = "2181",
+     .help = "The port of a ZooKeeper server that is named without one.",
+     .apply =
+         [](JobBuilder& d, const Value& v) {
+           d.endpoint.zookeeper.port = static_cast<int>(v.number(1, 65535));
+         }},
     {.name = "bypass_notification_log",
-     .help = "Write to PostgreSQL even though the metastore's notification log is in use. Its "
-             "readers miss the change.",
+     .help = "When writing straight to the metastore's database, add no events to its notification "
+             "log. "
+             "The log's readers miss the change.",
      .apply = [](JobBuilder& d,
                  const Value& v) { d.endpoint.bypass_notification_log = v.boolean(); }},
     {.name = "allow_incompatible_types",
-     .help = "Through PostgreSQL, skip the metastore's comparison of column types by position.",
+     .help = "When writing straight to the database, skip the metastore's comparison of column "
+             "types by position.",
      .apply = [](JobBuilder& d,
                  const Value& v) { d.endpoint.allow_incompatible_types = v.boolean(); }},
     {.name = "use_spark_catalog",

@@ -252,7 +252,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {.name = "batch_sync_num",
      .key = "hoodie.datasource.hive_sync.batch_num",
      .kind = Kind::number,
-     .fallback = "1000, or 25000 through PostgreSQL",
+     .fallback = "1000, or 25000 through the database",
      .help = "The most partitions in one catalog call.",
      .apply = [](JobBuilder& d, const Value& v) { d.table.batch_size = v.number(1, kJavaInt); }},
     {.name = "lease",

@@ -99,7 +99,10 @@ Failure::Kind kind_of(std::string_view message, std::string_view state, bool is_
     const auto is_said = [&](std::string_view sign) { return message.contains(sign); };
     return std::ranges::any_of(kPermanentFaults, is_said) ? rejected : lost;
   }
-  if (state == "23505" || state == "23503" || state.starts_with("40")) {
+  if (state == "23505") {
+    return duplicate;
+  }
+  if (state == "23503" || state.starts_with("40")) {
     return conflict;
   }
   if (state.starts_with("22")) {
@@ -172,6 +175,10 @@ class Connection final : public sql::Connection {
       });
       stream.complete();
     });
+  }
+
+  [[nodiscard]] std::string product() const override {
+    return std::format("PostgreSQL {}", version());
   }
 
   [[nodiscard]] int version() const override { return connection_.server_version() / 10'000; }

@@ -25,19 +25,27 @@ constexpr sql::Dialect::Fragments kFragments{
     .columns_query = R"(
       SELECT t.name, a.attname,
              CASE WHEN a.atttypid = 'varchar'::regtype THEN greatest(a.atttypmod - 4, 0) END,
-             a.attnum = ANY (t.indexed)
+             a.attnum = ANY (t.indexed),
+             nullif(nullif(current_setting('server_encoding'), 'UTF8'), 'SQL_ASCII')
       FROM (SELECT name, id,
                    ARRAY(SELECT indkey[0] FROM pg_index WHERE indrelid = id AND indisvalid) indexed
             FROM unnest(string_to_array($1, ',')) name,
                  LATERAL (SELECT to_regclass(quote_ident(name))::oid AS id OFFSET 0) found
             OFFSET 0) t
       JOIN pg_attribute a ON a.attrelid = t.id AND a.attnum > 0 AND NOT a.attisdropped)",
-    .column_list = R"(
-      string_agg(concat_ws(chr(1), "COLUMN_NAME", "TYPE_NAME", coalesce("COMMENT", '')), chr(2)
-                 ORDER BY "INTEGER_IDX") COLLATE "C")",
+    .column_lists_query = R"(
+      SELECT d."CD_ID", min(d."CD_ID") OVER (PARTITION BY (
+        SELECT string_agg(concat_ws(chr(1), "COLUMN_NAME", "TYPE_NAME", coalesce("COMMENT", '')),
+                          chr(2) ORDER BY "INTEGER_IDX") COLLATE "C"
+        FROM "COLUMNS_V2" c WHERE c."CD_ID" = d."CD_ID"))
+      FROM "CDS" d WHERE d."CD_ID" IN ($1))",
     // LIMIT holds the planner to that, whatever it believes of the tables' sizes.
     .join_storage =
-        R"(LEFT JOIN LATERAL (SELECT * FROM "SDS" WHERE "SD_ID" = p."SD_ID" LIMIT 1) s ON true)"};
+        R"(LEFT JOIN LATERAL (SELECT * FROM "SDS" WHERE "SD_ID" = p."SD_ID" LIMIT 1) s ON true)",
+    // The default compression would take longer than the rest of a load.
+    .before_long_text = R"(SELECT set_config(name, 'lz4', true) FROM pg_settings
+                           WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals))",
+    .names_per_query = 25'000};
 
 class Dialect final : public sql::Dialect {
  public:
@@ -74,11 +82,8 @@ class Dialect final : public sql::Dialect {
     return db.integers(statements).at(0);
   }
 
-  bool holds_unicode(Connection& db) const override {
-    return db.has_row("SELECT 1 WHERE current_setting('server_encoding') IN ('UTF8', 'SQL_ASCII')");
-  }
-
-  bool can_encode(Connection& db, std::string_view text) const override {
+  bool can_encode(Connection& db, std::string_view /*encoding*/,
+                  std::string_view text) const override {
     db.execute("SAVEPOINT encoding");
     bool is_held = true;
     try {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "metasync/catalog/operations.h"
@@ -9,6 +10,10 @@
 /// database error, or silently stores something else. Each throws CatalogRefusal, naming the fault.
 /// Text must fit `limits`, be UTF-8 and hold no NUL.
 namespace metasync::catalog {
+
+/// Why a new "database" or "table" can't have this name, or "".
+[[nodiscard]] std::string name_refusal(std::string_view kind, std::string_view name,
+                                       std::size_t limit, bool allows_hyphens);
 
 void check_database(std::string_view database, const Limits& limits);
 

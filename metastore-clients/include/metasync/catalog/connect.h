@@ -12,6 +12,24 @@
 
 namespace metasync::catalog {
 
+/// The servers that register in ZooKeeper.
+struct ZooKeeperSettings {
+  bool lists_metastores = false;  // Endpoint::metastore_uris are then ZooKeeper's servers.
+  std::string metastore_namespace = "hive_metastore";
+  bool lists_hiveserver2 = false;  // At `quorum`. It counts only if there is no JDBC URL.
+  std::string hiveserver2_namespace = "hiveserver2";
+  std::string quorum;  // With commas.
+  int port = 2181;     // Of a server that is named without one.
+};
+
+/// The metastore's HTTP transport, which it has from Hive 4 on.
+struct MetastoreHttp {
+  bool is_on = false;
+  std::string path = "metastore";
+  std::string token;       // A bearer token.
+  std::string token_file;  // Read for each connection, since tokens expire.
+};
+
 /// How to reach a catalog, as the user gave it. Empty means not given.
 struct Endpoint {
   std::string mode;  // hms, jdbc, hiveql, ... in any letter case.
@@ -37,9 +55,12 @@ struct Endpoint {
   /// Thrift: the most connections that one large batch of partitions is spread over.
   std::size_t load_connections = 4;
 
-  /// PostgreSQL: write even though the metastore's notification log is in use.
+  MetastoreHttp http;
+  ZooKeeperSettings zookeeper;
+
+  /// Straight to the database: write no events to the metastore's notification log.
   bool bypass_notification_log = false;
-  /// PostgreSQL: as a server with hive.metastore.disallow.incompatible.col.type.changes off.
+  /// Likewise: as a server with hive.metastore.disallow.incompatible.col.type.changes off.
   bool allow_incompatible_types = false;
 
   /// For whichever of the metastore and HiveServer2 is used. It beats a JDBC URL's parameters.

@@ -103,6 +103,16 @@ class Forwarding : public MetaSyncOperations {
   void add_grants(const Table& table, std::span<const Grant> grants) override {
     around({.name = "add_grants", .write = true}, [&] { inner_->add_grants(table, grants); });
   }
+  [[nodiscard]] bool allows_hyphens() override {
+    return read({.name = "allows_hyphens"}, [&] { return inner_->allows_hyphens(); });
+  }
+  [[nodiscard]] std::int64_t last_notification_id() override {
+    return read({.name = "last_notification_id"}, [&] { return inner_->last_notification_id(); });
+  }
+  [[nodiscard]] std::vector<Notification> get_notifications(std::int64_t after, int most) override {
+    return read({.name = "get_notifications"},
+                [&] { return inner_->get_notifications(after, most); });
+  }
 
  protected:
   /// Must call `make` once, or throw.

@@ -92,6 +92,23 @@ struct TableLocation {
   std::string location;
 };
 
+/// What an event in a metastore's notification log says of one entry.
+struct Notification {
+  enum class Kind : std::uint8_t {
+    other,  // No change that a sync cares about.
+    table,  // The entry was created, altered or dropped.
+    add_partitions,
+    alter_partitions,
+    drop_partitions
+  };
+
+  std::int64_t id = 0;
+  Kind kind = Kind::other;
+  TableName name;
+  /// For the kinds about partitions. Empty if the event's message can't be read.
+  std::vector<PartitionValues> partitions;
+};
+
 /// A range of one partition key's values, both ends included. Integer keys compare as numbers.
 struct KeyRange {
   std::string key;
@@ -173,6 +190,14 @@ class MetaSyncOperations {
   /// CatalogRefusal. One that exists is passed over.
   [[nodiscard]] virtual std::vector<Grant> get_grants(const Table& table);
   virtual void add_grants(const Table& table, std::span<const Grant> grants);
+
+  /// Whether a new database's or table's name may hold a hyphen. By default it may not.
+  [[nodiscard]] virtual bool allows_hyphens();
+
+  /// The id of the newest event in the notification log. 0 if there is none, as by default.
+  [[nodiscard]] virtual std::int64_t last_notification_id();
+  /// What up to `most` events after that one say, in order. A renaming is told for both names.
+  [[nodiscard]] virtual std::vector<Notification> get_notifications(std::int64_t after, int most);
 
   /// Reaches the catalog and says what it found. By default it looks up the database "default".
   [[nodiscard]] virtual Description describe();

@@ -1,0 +1,2 @@
+// Boost.MySQL is compiled here, once.
+#include <boost/mysql/src.hpp>

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/comparison.h"
+#include "engine/edited_partitions.h"
 #include "engine/lag.h"
 #include "engine/planning/columns.h"
 #include "engine/writer_grace.h"
@@ -112,6 +113,11 @@ Decision TableDiffer::read_and_plan(const source::View& view, Observed observed,
     touched_ = touched.value_or(source::Touched());
     observed.full_because = touched.error_or("");
   }
+  if (observed.full_because.empty() && settings_.edited) {
+    observed.full_because = find_edited(observed);
+  }
+  observed.allows_hyphens =
+      !observed.entry && view.name.text().contains('-') && catalog_.allows_hyphens();
   const Outcome::Time now = environment_.now();
   const WriterSync writer(snapshot_, observed);
   const std::string refusal =
@@ -209,6 +215,19 @@ std::string TableDiffer::reason_for_full(const Observed& observed) {
   return "";
 }
 
+std::string TableDiffer::find_edited(const Observed& observed) {
+  const catalog::Table& entry = observed.entry.value();
+  if (settings_.mapping.partitions.skip) {
+    return "";
+  }
+  const auto partitioning = snapshot_.partitioning(settings_.mapping, entry, observed.state.dashes);
+  auto paths = has_keys(entry, partitioning->keys())
+                   ? paths_of_edited(entry, settings_, *partitioning, snapshot_, catalog_)
+                   : std::nullopt;
+  edited_paths_ = paths.value_or(source::Paths());
+  return paths ? "" : "someone has changed partitions in the catalog";
+}
+
 std::optional<Outcome::Time> TableDiffer::ddl_deadline(const Observed& observed) {
   const DdlGrace grace(snapshot_, settings_.policy.ddl_grace, environment_.now());
   const bool is_ours = changes_.unknown_because.empty();
@@ -225,7 +244,7 @@ Decision TableDiffer::decide_from(Desired desired, Observed observed) {
       observed.full_because.empty() ? &observed.state.checkpoint.value() : nullptr;
   const bool is_up_to_date =
       !desired.refusal.empty() ||
-      (checkpoint != nullptr && !changes_.needs_reading &&
+      (checkpoint != nullptr && !changes_.needs_reading && edited_paths_.empty() &&
        checkpoint->entry_digest == entry_digest(observed.entry.value(), settings_.mapping));
   if (!is_up_to_date) {
     desired.content = read_content(observed);
@@ -326,18 +345,27 @@ void TableDiffer::read_for_schema_change(LakeContent& content, Observed& observe
   }
 }
 
-/// The candidates are the folders that the changes touched, those that the last run refused, and
-/// any other folder that the catalog gives for the same values. Returns the live ones.
+/// The candidates are the folders that the changes touched, those that the last run refused, those
+/// of edited partitions, and any other folder that the catalog gives for the same values. Returns
+/// the live ones.
 source::Paths TableDiffer::read_candidates(const source::Partitioning& partitioning,
                                            Observed& observed, LakeContent& content) {
   source::Paths unasked = touched_.written_only;
   unasked.append_range(touched_.replaced_or_deleted);
   unasked.append_range(observed.state.refused);
+  unasked.append_range(edited_paths_);
   std::set<std::string> candidates(unasked.begin(), unasked.end());
   std::set<catalog::PartitionValues> asked;
   source::Paths live;
+  // An edited partition may be listed under values that its folder does not give.
+  std::vector<catalog::PartitionValues> edited;
+  if (!edited_paths_.empty()) {
+    asked.insert_range(settings_.edited->added);
+    asked.insert_range(settings_.edited->altered_or_dropped);
+    edited.assign_range(asked);
+  }
   while (!unasked.empty()) {
-    std::vector<catalog::PartitionValues> wanted;
+    std::vector<catalog::PartitionValues> wanted = std::exchange(edited, {});
     for (const std::string& path : std::exchange(unasked, {})) {
       std::ranges::copy_if(partitioning.candidate_values(path), std::back_inserter(wanted),
                            [&](const auto& values) { return asked.insert(values).second; });

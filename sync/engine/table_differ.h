@@ -33,6 +33,8 @@ class TableDiffer {
   [[nodiscard]] source::Changes changes_for(const Observed& observed);
   /// "" if the changes are enough.
   [[nodiscard]] std::string reason_for_full(const Observed& observed);
+  /// Fills in `edited_paths_`. Returns why everything must be compared instead, or "".
+  [[nodiscard]] std::string find_edited(const Observed& observed);
   [[nodiscard]] std::optional<Outcome::Time> ddl_deadline(const Observed& observed);
   [[nodiscard]] Decision decide_from(Desired desired, Observed observed);
   /// Fills in `observed.partitions`.
@@ -50,6 +52,7 @@ class TableDiffer {
   Location location_;
   source::Changes changes_;
   source::Touched touched_;
+  source::Paths edited_paths_;
 };
 
 }  // namespace metasync::engine

@@ -15,8 +15,9 @@ endforeach()
 configure_file(http/assets.cc.in assets.cc @ONLY)
 
 add_library(metasync_service STATIC
-  approval.cc circuit_breaker.cc entry_check.cc event.cc full_scan_limiter.cc history.cc metrics.cc
-  notifications.cc runs.cc serve.cc service.cc table_discovery.cc table_poll.cc table_registry.cc
+  approval.cc circuit_breaker.cc entry_check.cc event.cc full_scan_limiter.cc history.cc
+  log_follower.cc metrics.cc notifications.cc own_writes.cc
+  runs.cc serve.cc service.cc table_discovery.cc table_poll.cc table_registry.cc
   silence.cc table_status.cc table_task.cc watcher.cc work_queue.cc worker_context.cc
   webhook/webhook.cc
   http/access.cc http/certificate.cc http/connections.cc http/hosts.cc http/message.cc http/routes.cc

@@ -64,6 +64,7 @@ void Service::configure(config::Config config) {
     drain_timeout_ = config.process.service.drain_timeout;
   }
   context_.breaker.configure(config);
+  log_follower_.configure(config);
   discovery_.configure(std::make_shared<config::Config>(std::move(config)));
   context_.pool.close_idle();
   note_config_error("");
@@ -156,6 +157,7 @@ void Service::drain() {
     context_.queue.close(drain_timeout_ / 2);
   }
   workers_.clear();
+  log_follower_.finish();
 }
 
 std::string Service::unreadiness() const {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "service/event.h"
+#include "service/log_follower.h"
 #include "service/table_discovery.h"
 #include "service/table_registry.h"
 #include "service/worker_context.h"
@@ -78,6 +79,7 @@ class Service {
   WorkerContext context_;
   TableRegistry registry_;
   TableDiscovery discovery_{context_, registry_};
+  LogFollower log_follower_{context_, registry_};
   mutable std::mutex mutex_;
   std::string config_error_;
   std::chrono::milliseconds drain_timeout_{};

@@ -87,6 +87,8 @@ class TableTask {
       own.full |= asked.full;
       own.compare |= asked.compare;
       own.approval = asked.approval ? asked.approval : own.approval;
+      own.edited.added.merge(asked.edited.added);
+      own.edited.altered_or_dropped.merge(asked.edited.altered_or_dropped);
       asked = {};
     });
   }
@@ -262,6 +264,9 @@ class TableTask {
     settings.policy.full |= retry_.requests.full && comparison == Comparison::never;
     // An entry that was registered again may carry its old sync state, and no partition.
     settings.policy.full |= !status.absent.empty() && comparison == Comparison::never;
+    if (retry_.requests.edited.size() > 0 && comparison == Comparison::never) {
+      settings.edited = std::make_shared<engine::EditedPartitions>(retry_.requests.edited);
+    }
     settings.policy.ddl_grace = resolved_->job.schedule.ddl_grace;
     settings.search.missing_since = retry_.missing_since.value_or(began);
     // Or each commit of such a table would list the catalog.

@@ -20,6 +20,7 @@ struct Requests {
   bool full = false;                         // That sync compares everything, and mends it.
   bool compare = false;                      // The periodic comparison, now.
   std::shared_ptr<const Approval> approval;  // For that sync alone.
+  engine::EditedPartitions edited;           // It compares these too.
 };
 
 /// What lets a poll go without a listing. See `poll_table`.

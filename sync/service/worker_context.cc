@@ -19,7 +19,8 @@ WorkerContext::WorkerContext(const config::Process& process, engine::Environment
       pool(process.parallel,
            [this, open = std::move(connect)](catalog::Endpoint endpoint) {
              endpoint.load_connections = 1;  // Or the pool's size would be no bound.
-             return watched(open(endpoint), breaker.silence_of(endpoint));
+             return watched(recorded(open(endpoint), own_writes_in(endpoint)),
+                            breaker.silence_of(endpoint));
            }),
       full_scans(process.parallel),
       watcher([this](const std::string& table) { queue.add(table, Trigger::inotify); }),
@@ -68,6 +69,12 @@ WorkerContext::Preview WorkerContext::preview(const TableStatus& status) {
     preview.approval = Approval::between(preview.plans, preview.allowed);
   }
   return preview;
+}
+
+std::shared_ptr<OwnWrites> WorkerContext::own_writes_in(const catalog::Endpoint& endpoint) {
+  const std::scoped_lock lock(own_writes_mutex);
+  return own_writes.try_emplace(catalog::identity_of(endpoint), std::make_shared<OwnWrites>())
+      .first->second;
 }
 
 void WorkerContext::ask(TrackedTable& tracked, Trigger trigger,

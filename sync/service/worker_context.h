@@ -9,6 +9,7 @@
 #include "service/full_scan_limiter.h"
 #include "service/history.h"
 #include "service/metrics.h"
+#include "service/own_writes.h"
 #include "service/tracked_table.h"
 #include "service/watcher.h"
 #include "service/webhook/webhook.h"
@@ -45,8 +46,12 @@ struct WorkerContext {
   [[nodiscard]] std::shared_ptr<const source::Source> open(
       const runner::ResolvedJob& resolved) const;
 
+  [[nodiscard]] std::shared_ptr<OwnWrites> own_writes_in(const catalog::Endpoint& endpoint);
+
   engine::Environment environment;
-  std::atomic<int> plans = 0;  // Being made for callers.
+  std::mutex own_writes_mutex;
+  std::map<std::string, std::shared_ptr<OwnWrites>> own_writes;  // By the catalog's identity.
+  std::atomic<int> plans = 0;                                    // Being made for callers.
   /// Each caller that waits for a commit holds a copy, and may outlive the service.
   std::shared_ptr<void> waits = std::make_shared<bool>();
   Metrics metrics;

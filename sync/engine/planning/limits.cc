@@ -1,7 +1,6 @@
 #include "engine/planning/limits.h"
 
 #include <algorithm>
-#include <cctype>
 #include <format>
 #include <map>
 
@@ -15,15 +14,6 @@ namespace {
 
 constexpr int kMaxDecimalDigits = 38;
 constexpr std::size_t kShownName = 60;
-
-void check_name(std::string_view kind, std::string_view name, std::size_t limit, Plan& plan) {
-  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-  if (name.size() > limit || !std::ranges::all_of(name, is_plain)) {
-    block(plan, std::format("The catalog can't hold the {0} name {1:?}: it takes up to {2} "
-                            "letters, digits and underscores. Choose another with --{0}.",
-                            kind, name, limit));
-  }
-}
 
 std::string twins_refusal(std::string_view first, std::string_view second) {
   return std::format(
@@ -86,14 +76,21 @@ std::set<std::string> unfit_fields(const lake::Schema& fields, const catalog::Li
   return unfit;
 }
 
-void check_entry_limits(const catalog::Capabilities& capabilities, Plan& plan) {
+void check_entry_limits(const Observed& observed, Plan& plan) {
+  const catalog::Capabilities& capabilities = observed.capabilities;
   const catalog::Limits& limits = capabilities.limits;
-  // Hive's rules for names don't hold for a publisher.
-  if (plan.create_database && !capabilities.publisher) {
-    check_name("database", plan.name.database, limits.name, plan);
+  const auto check_name = [&](std::string_view kind, std::string_view name) {
+    std::string refusal = catalog::name_refusal(kind, name, limits.name, observed.allows_hyphens);
+    // Hive's rules for names don't hold for a publisher.
+    if (!refusal.empty() && !capabilities.publisher) {
+      block(plan, std::move(refusal));
+    }
+  };
+  if (plan.create_database) {
+    check_name("database", plan.name.database);
   }
-  if (plan.entry == EntryChange::create && !capabilities.publisher) {
-    check_name("table", plan.name.table, limits.name, plan);
+  if (plan.entry == EntryChange::create) {
+    check_name("table", plan.name.table);
   }
   if (plan.is_blocked) {
     return;

@@ -16,7 +16,7 @@ namespace metasync::engine {
                                                  std::vector<std::string>& refusals);
 
 /// Blocks the plan if it can't hold the entry.
-void check_entry_limits(const catalog::Capabilities& capabilities, Plan& plan);
+void check_entry_limits(const Observed& observed, Plan& plan);
 
 /// Adds a refusal if it can't drop what the plan does.
 void check_drops(const catalog::Capabilities& capabilities, Plan& plan);

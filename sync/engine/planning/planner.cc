@@ -61,7 +61,7 @@ bool plan_content(Desired& desired, Observed& observed, const TableSettings& set
   const catalog::Capabilities& capabilities = observed.capabilities;
   if (!desired.skips_entry_changes) {
     plan_entry(desired, content, observed, settings, decision);
-    check_entry_limits(capabilities, plan);
+    check_entry_limits(observed, plan);
   }
   if (plan.is_blocked) {
     return false;

@@ -56,6 +56,7 @@ struct Desired {
 struct Observed {
   catalog::Capabilities capabilities;
   bool database_exists = true;
+  bool allows_hyphens = false;  // Asked for only where a new entry's name has one.
   std::optional<catalog::Table> entry;
   SyncState state;
   std::optional<std::vector<std::string>> entries;  // For SyncState::entries. Nullopt: they stay.

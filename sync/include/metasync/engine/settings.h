@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,7 @@ struct Policy {
   bool create = true;        // Otherwise only entries that exist are synced.
   bool create_database = true;
   bool touch_partitions = false;  // Renew the time stamps of those that new commits wrote to.
+  bool use_index = true;          // See Snapshot::indexed_partitions.
   bool allow_move = false;
   bool allow_mass_drop = false;
   bool recreate_on_error = false;
@@ -67,6 +69,15 @@ struct EntrySearch {
   std::chrono::system_clock::time_point missing_since;
 };
 
+/// Partitions that someone else has changed in the catalog. A run compares them with the lake,
+/// beside those that new commits touched.
+struct EditedPartitions {
+  std::set<catalog::PartitionValues> added;
+  std::set<catalog::PartitionValues> altered_or_dropped;
+
+  [[nodiscard]] std::size_t size() const { return added.size() + altered_or_dropped.size(); }
+};
+
 /// The folder that we read as `read` is `registered` to the catalog and its readers.
 struct LocationAlias {
   std::string read;
@@ -90,6 +101,7 @@ struct TableSettings {
   /// How long a run's lease lasts. Half of it must outlast the slowest catalog call.
   std::chrono::seconds lease = std::chrono::minutes(5);
   std::vector<LocationAlias> location_map;
+  std::shared_ptr<const EditedPartitions> edited;  // May be null.
 };
 
 }  // namespace metasync::engine

@@ -93,6 +93,14 @@ class Snapshot {
 
   [[nodiscard]] std::optional<std::string> last_commit() const;
 
+  /// For a full comparison on a store: as `live_partitions`, but an index of the table's may vouch
+  /// for a partition. The other call is given those that the catalog lacks, checks them, and
+  /// returns all that are live.
+  [[nodiscard]] virtual Paths indexed_partitions() { return live_partitions(); }
+  [[nodiscard]] virtual std::optional<Paths> confirm_live(const Paths& /*unregistered*/) {
+    return std::nullopt;  // All stand.
+  }
+
   // What has changed. By default, any new commit has everything compared.
 
   /// `before` is the cursor that this run began from, or is empty if it compares everything.

@@ -53,6 +53,12 @@ def postgres_url(stack):
 
 
 @pytest.fixture(scope="session")
+def database_url(request, stack):
+    """Of the metastore's own database, whichever kind that is."""
+    return stack.get("mysql_url") or request.getfixturevalue("postgres_url")
+
+
+@pytest.fixture(scope="session")
 def hiveserver2_url(stack):
     return stack.get("hiveserver2_url") or lacking(f"{VARIABLE_PREFIX}HIVESERVER2_URL is not set")
 

@@ -16,7 +16,7 @@ def run(stack: Stack, folder: Path) -> dict[str, bool]:
     targets: dict[str, bool] = {}
     paths = [f"lot={i}" for i in range(PARTITIONS)]
     for encoding, version in (("JSON", 6), ("Avro", 9)):
-        flags = ["--jdbc-url", stack.postgres_url, "--table", encoding]
+        flags = ["--jdbc-url", stack.database_url, "--table", encoding]
         with table_of(PARTITIONS, folder / encoding, version) as table:
             trial = table.instant_file(table.commit(paths, "insert", new_groups=TRIAL_GROUPS))
             groups = 1 + TRIAL_GROUPS * MEBIBYTES * 2**20 // trial.stat().st_size

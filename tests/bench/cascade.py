@@ -15,8 +15,8 @@ SCALE = 10
 def widened(stack: Stack, size: int, folder: Path) -> TableWriter:
     """A table that is in the catalog, and has since gained a column."""
     table = table_of(size, folder)
-    sync(table, ["--jdbc-url", stack.postgres_url], added(size))
-    psql(stack.postgres_url, "VACUUM ANALYZE; CHECKPOINT;")
+    sync(table, ["--jdbc-url", stack.database_url], added(size))
+    psql(stack.database_url, "VACUUM ANALYZE; CHECKPOINT;")
     table.set_schema([*SCHEMA, ("note", "string")])
     table.commit(["lot=1"])
     return table
@@ -41,7 +41,7 @@ def run(stack: Stack, folder: Path) -> dict[str, bool]:
     # Java's start is paid once, so it is not scaled.
     scaled = Cost(start.seconds + SCALE * (part.seconds - start.seconds), part.mebibytes)
     table = widened(stack, LARGE, folder)
-    ours = sync(table, ["--jdbc-url", stack.postgres_url], '"columns_added": 1,')
+    ours = sync(table, ["--jdbc-url", stack.database_url], '"columns_added": 1,')
     check(stack, LARGE)
     costs = {
         "metasync, through PostgreSQL": ours,

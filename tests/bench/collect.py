@@ -9,7 +9,7 @@ from support.stack import Stack
 
 def run(stack: Stack, folder: Path) -> dict[str, bool]:
     ways = {
-        "PostgreSQL": ["--jdbc-url", stack.postgres_url],
+        "PostgreSQL": ["--jdbc-url", stack.database_url],
         "Thrift": ["--metastore-uris", stack.metastore_uri],
     }
     name = ["--database", "exported", "--table", "lots"]

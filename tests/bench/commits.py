@@ -41,11 +41,11 @@ class Race:
         self.uri = stack.metastore_uri
         self.large, self.small = table_of(LARGE, folder), table_of(SMALL, folder)
         self.serial = 0
-        direct = ["--jdbc-url", stack.postgres_url, "--table"]
+        direct = ["--jdbc-url", stack.database_url, "--table"]
         for name in ("ours", "peer", "pushdown", "floor"):
             sync(self.large, [*direct, name], added(LARGE))
         sync(self.small, [*direct, "small"], added(SMALL))
-        psql(stack.postgres_url, "VACUUM ANALYZE; CHECKPOINT;")
+        psql(stack.database_url, "VACUUM ANALYZE; CHECKPOINT;")
 
     def ours(self, expected: str, name: str = "ours", uri: str = "") -> Cost:
         table = self.small if name == "small" else self.large

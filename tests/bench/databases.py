@@ -9,9 +9,9 @@ from support.stack import Stack, postgres, psql
 @contextlib.contextmanager
 def empty_database(stack: Stack) -> Iterator[str]:
     """Its URL. The metastore must be stopped, and must hold no table."""
-    server = postgres.url(stack.postgres, "postgres")
+    server = postgres.url(stack.database, "postgres")
     psql(server, f"CREATE DATABASE copy TEMPLATE {postgres.DATABASE}; CHECKPOINT;")
     try:
-        yield postgres.url(stack.postgres, "copy")
+        yield postgres.url(stack.database, "copy")
     finally:
         psql(server, "DROP DATABASE copy WITH (FORCE)")

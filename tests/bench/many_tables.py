@@ -72,7 +72,7 @@ def run(stack: Stack, folder: Path) -> dict[str, bool]:
     with contextlib.ExitStack() as closing:
         tables = make_tables(root, closing)
         table_of(LARGE, root).close()
-        measured([METASYNC, "sync", *flags, "--jdbc-url", stack.postgres_url], "created")
+        measured([METASYNC, "sync", *flags, "--jdbc-url", stack.database_url], "created")
         service = closing.enter_context(
             Service(METASYNC, *flags, "--metastore-uris", stack.metastore_uri)
         )

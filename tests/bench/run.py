@@ -11,6 +11,7 @@ import big_commit
 import cascade
 import collect
 import commits
+import direct
 import growth
 import many_tables
 import service
@@ -21,6 +22,8 @@ from support.stack import DEFAULT_HIVE
 BENCHMARKS = {
     "commits": commits.run,
     "backfill": backfill.run,
+    "mysql": direct.run_mysql,
+    "notification-log": direct.run_log,
     "cascade": cascade.run,
     "growth": growth.run,
     "big-commit": big_commit.run,

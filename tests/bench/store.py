@@ -89,7 +89,7 @@ def run(stack: Stack, folder: Path) -> dict[str, bool]:
 
         def sync(name: str, size: int, expected: str) -> int:
             # Through PostgreSQL, as this metastore has no client for S3.
-            flags = ["--jdbc-url", stack.postgres_url, "--table", f"on_s3_{size}"]
+            flags = ["--jdbc-url", stack.database_url, "--table", f"on_s3_{size}"]
             gateway.requests.clear()
             began = time.perf_counter()
             report = metasync(environment, "sync", "--base-path", f"{minio.root}/t{size}", *flags)

@@ -4,11 +4,15 @@
 #include <thrift/protocol/TBinaryProtocol.h>
 #include <thrift/transport/TBufferTransports.h>
 
+#include "core/notifications.h"
 #include "hiveql/replies.h"
 #include "hiveql/url.h"
+#include "hms/servers.h"
 #include "metasync/errors.h"
+#include "metasync/text.h"
 #include "opaque_types.h"
 #include "security/jks.h"
+#include "sql/mysql/url.h"
 #include "sql/postgres/url.h"
 #include "targets.h"
 
@@ -31,7 +35,10 @@ bool try_urls(const std::string& input) {
   const catalog::Endpoint endpoint{.metastore_uris = {input}, .jdbc_url = input};
   return is_accepted([&] { std::ignore = catalog::hiveql::parse_url(endpoint); }) ||
          is_accepted([&] { std::ignore = catalog::postgres::connection_options(endpoint); }) ||
-         is_accepted([&] { std::ignore = catalog::parse_addresses(endpoint.metastore_uris); });
+         is_accepted([&] { std::ignore = catalog::mysql::connection_options(endpoint); }) ||
+         is_accepted([&] { std::ignore = catalog::hiveql::registered_url({}, input); }) ||
+         (!text::split_list(input).empty() &&
+          is_accepted([&] { std::ignore = catalog::hms::Servers::of(endpoint); }));
 }
 
 bool try_replies(const std::string& input) {
@@ -80,10 +87,23 @@ void try_java_store(const std::string& input) {
   }
 }
 
+void try_events(const std::string& input) {
+  for (const std::string_view format : {catalog::kPlainMessages, catalog::kGzipMessages}) {
+    require(catalog::decode_message(format, catalog::encode_message(format, input)) == input);
+    for (const char* type : {"ALTER_TABLE", "ALTER_PARTITION"}) {
+      std::vector<catalog::Notification> told;
+      catalog::append_notifications({.type = type, .format = std::string(format), .message = input},
+                                    "hive", told);
+      require(!told.empty());
+    }
+  }
+}
+
 bool run(std::string_view bytes) {
   const std::string input(bytes);
   try_struct(input);
   try_java_store(input);
+  try_events(input);
   const bool is_url = try_urls(input);
   return try_replies(input) || is_url;
 }
@@ -108,6 +128,10 @@ std::vector<std::string> seeds() {
         "partition values:": {"day": "3"}, "properties:": {"location": "file:/t/3", "columns": "id",
         "columns.types": "int", "file.inputformat": "I", "file.outputformat": "O",
         "serialization.lib": "S"}}}]}}}})",
+      "jdbc:mariadb://u:p@a:1,b/hive?sslMode=verify-ca&trustStore=file:/t", "zk://a:1,b/hms",
+      "hive.server2.thrift.bind.host=h;hive.server2.thrift.port=1;hive.server2.use.SSL=true",
+      R"({"db": "d", "table": "t", "keyValues": {"day": "1"},
+          "partitionObjAfterJson": "{\"1\": {\"lst\": [\"str\", 1, \"2\"]}}"})",
       "jdbc:hive2://h/;principal=hive/_HOST@R;saslQop=auth-conf;ssl=true;sslTrustStore=t.jks",
       // A Java key store with a key, then a certificate.
       "\xFE\xED\xFE\xED\0\0\0\2\0\0\0\2\0\0\0\1\0\1k12345678\0\0\0\2\x30\0\0\0\0\0"

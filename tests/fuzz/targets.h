@@ -28,8 +28,8 @@ extern const Target kTableFolder;
 extern const Target kCatalogText;
 /// YAML, Java properties and hive-site.xml, with the schedules, patterns and templates in them.
 extern const Target kConfigFile;
-/// Servers' URLs, Java's key stores, HiveServer2's replies, and the Thrift structs that we keep
-/// whole.
+/// Servers' URLs, Java's key stores, HiveServer2's replies, the notification log's messages, and
+/// the Thrift structs that we keep whole.
 extern const Target kServerText;
 
 inline constexpr std::array kTargets{&kInstantFile, &kArchiveLog, &kTableFolder,

@@ -10,15 +10,15 @@ from support.hudi import bundle
 from support.lake.writer import TableWriter
 from support.stack import DEFAULT_HIVE, Stack
 
-WAYS = ["thrift", "postgres", "hiveql"]
+WAYS = ["thrift", "sql", "hiveql"]
 COLUMNS = [("id", "int"), ("city", "string")]
 
 
 @pytest.fixture
-def run(metasync, database, metastore_uri, postgres_url, hiveserver2_url):
+def run(metasync, database, metastore_uri, database_url, hiveserver2_url):
     ways = {
         "thrift": ["--metastore-uris", metastore_uri],
-        "postgres": ["--jdbc-url", postgres_url],
+        "sql": ["--jdbc-url", database_url],
         "hiveql": ["--jdbc-url", hiveserver2_url],
     }
 
@@ -45,8 +45,8 @@ class TestSharedTables:
         return servers.metastore_uri
 
     @pytest.fixture
-    def postgres_url(self, servers):
-        return servers.postgres_url
+    def database_url(self, servers):
+        return servers.database_url
 
     @pytest.fixture
     def hiveserver2_url(self, servers):
@@ -63,7 +63,7 @@ class TestSharedTables:
             assert {table["status"] for table in reports} == {"created"}
             assert {table["status"] for table in run("sync", follower, path)} == {"unchanged"}
             run("drop", follower, path)
-        assert made["postgres"] == made["thrift"]
+        assert made["sql"] == made["thrift"]
         assert made["hiveql"] == made["thrift"]
 
 

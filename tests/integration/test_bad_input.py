@@ -154,8 +154,8 @@ def test_bad_usage(metasync, closed_uri, words, message):
     "words",
     [
         ["--pass", "hunter2", "--metastore-uris", "thrift://etl:hunter2@"],
-        ["--sync-mode", "jdbc", "--jdbc-url", "jdbc:mysql://etl:hunter2@db.invalid/hive"],
-        ["--sync-mode", "jdbc", "--jdbc-url", "jdbc:mysql://db.invalid/hive?password=hunter2"],
+        ["--sync-mode", "jdbc", "--jdbc-url", "jdbc:mysql://etl:hunter2@127.0.0.1:1/hive"],
+        ["--sync-mode", "jdbc", "--jdbc-url", "jdbc:mysql://127.0.0.1:1/hive?password=hunter2"],
         ["--hoodie-conf", "hoodie.datasource.hive_sync.password:hunter2"],
         ["--hoodie-conf", "metasync.pasword=hunter2"],
         ["--base-path", "nofs://key:hunter2@bucket/trips"],
@@ -167,3 +167,17 @@ def test_no_password_is_shown(on_trips, words, output):
     run = on_trips("plan", "--log-level", "debug", output, *words, code=None)
     assert run.out + run.err != ""
     assert "hunter2" not in run.out + run.err
+
+
+@pytest.mark.parametrize(
+    ("flag", "form"),
+    [
+        ("--metastore-uris", "zk://{}"),
+        ("--jdbc-url", "jdbc:hive2://{}/;serviceDiscoveryMode=zooKeeper"),
+    ],
+)
+def test_a_dead_zookeeper_gets_one_line(metasync, trips, closed_uri, flag, form):
+    address = closed_uri.removeprefix("thrift://")
+    words = ["--base-path", trips.path, flag, form.format(address), "--retry-pause", "1ms"]
+    (error,) = metasync("sync", *words, code=1).errors
+    assert f"ZooKeeper at {address} refused the connection" in error

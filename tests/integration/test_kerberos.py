@@ -72,7 +72,7 @@ def stored(stack, table):
     """The table's owner and its number of partitions, straight from the metastore's database."""
     query = f"""SELECT "OWNER" || ' ' || count(*) FROM "TBLS" JOIN "PARTITIONS" USING ("TBL_ID")
                 WHERE "TBL_NAME" = '{table}' GROUP BY "OWNER" """
-    return psql(stack.postgres_url, query)
+    return psql(stack.database_url, query)
 
 
 @pytest.mark.parametrize("protection", ["auth", "auth-int", "auth-conf"])

@@ -92,7 +92,7 @@ def test_a_restarted_metastore_keeps_its_address_and_data():
 )
 def test_each_version_runs_ddl_however_it_is_reached(version, schema, tmp_path):
     with Stack(version, hiveserver2=None) as stack, metastore_client(stack.metastore_uri) as client:
-        assert psql(stack.postgres_url, 'SELECT "SCHEMA_VERSION" FROM "VERSION"') == [schema]
+        assert psql(stack.database_url, 'SELECT "SCHEMA_VERSION" FROM "VERSION"') == [schema]
         for transport in ("binary", "http"):
             for authentication in ("PLAIN", "NOSASL"):
                 url = stack.add_hiveserver2(Access(transport, authentication))
@@ -122,4 +122,4 @@ def test_settings_turn_on_the_notification_log(version):
         with metastore_client(stack.metastore_uri) as client:
             client.create_database(Database(name="logged", parameters={}))
         query = 'SELECT "EVENT_TYPE", "DB_NAME" FROM "NOTIFICATION_LOG"'
-        assert psql(stack.postgres_url, query) == ["CREATE_DATABASE|logged"]
+        assert psql(stack.database_url, query) == ["CREATE_DATABASE|logged"]

@@ -281,7 +281,7 @@ def test_hives_own_tls(quietly, secured, trust_stores, stranger, trips, way):
         quietly("sync", *table, flag, url, *trust, "--json").json["tables"][0]["partitions_added"]
         == 300
     )
-    quietly("verify", "--base-path", trips.path, "--table", way, "--jdbc-url", secured.postgres_url)
+    quietly("verify", "--base-path", trips.path, "--table", way, "--jdbc-url", secured.database_url)
     assert "over TLS" in quietly("doctor", *table, flag, url, *trust).out
 
     mistakes = [

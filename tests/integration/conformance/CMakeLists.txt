@@ -15,7 +15,7 @@ metasync_test(server_conformance_test
   LABELS stack)
 target_include_directories(server_conformance_test
   PRIVATE "${PROJECT_SOURCE_DIR}/metastore-clients")
-add_dependencies(server_conformance_test metasync_postgres_module)
+add_dependencies(server_conformance_test metasync_mysql_module metasync_postgres_module)
 metasync_slow_cases(server_conformance_test hiveql_faults_test
   "*.AFault*/hiveql:*.AnInterrupted*/hiveql:*.AStalled*/hiveql:\
 *.CascadesEach*/hiveql:*.KeepsEachSpelling*/hiveql:*.ARefus*/hiveql")

@@ -44,6 +44,7 @@ struct BackEnd {
   ///   "SerDe parameters"      any SerDe parameter is refused
   ///   "key checks"            other partition keys are accepted
   ///   "table types"           every table is external
+  ///   "trailing spaces"       a partition is refused that differs from another only in those
   ///   "<text> in a <place>"   that is refused with a CatalogRefusal (see text_test.cc)
   std::set<std::string> cannot;
 

@@ -26,9 +26,24 @@ BackEnd hiveql() {
   return back_end;
 }
 
-INSTANTIATE_TEST_SUITE_P(Server, Conformance,
-                         testing::Values(through_hive({"thrift", open_thrift}),
-                                         BackEnd{"postgres", open_postgres}, hiveql()),
+/// Hive's own schema for MySQL keeps Latin-1, and ignores trailing spaces.
+BackEnd mysql() {
+  BackEnd back_end{"mysql", open_mysql, {"trailing spaces"}};
+  for (const char* place : {"comment", "parameter", "column name", "partition value", "location"}) {
+    back_end.cannot.insert(std::format("Chinese in a {}", place));
+    back_end.cannot.insert(std::format("emoji in a {}", place));
+  }
+  return back_end;
+}
+
+std::vector<BackEnd> back_ends() {
+  if (test_setting("MYSQL_URL")) {
+    return {mysql()};
+  }
+  return {through_hive({"thrift", open_thrift}), {"postgres", open_postgres}, hiveql()};
+}
+
+INSTANTIATE_TEST_SUITE_P(Server, Conformance, testing::ValuesIn(back_ends()),
                          testing::PrintToStringParamName());
 
 }  // namespace

@@ -38,6 +38,10 @@ inline BackEnd::Catalog open_postgres(const std::filesystem::path& /*scratch*/) 
              : nullptr;
 }
 
+inline BackEnd::Catalog open_mysql(const std::filesystem::path& /*scratch*/) {
+  return catalog::connect({.jdbc_url = test_setting("MYSQL_URL").value_or("")});
+}
+
 inline BackEnd::Catalog open_hiveql(const std::filesystem::path& /*scratch*/) {
   const auto url = test_setting("HIVESERVER2_URL");
   return url ? catalog::connect({.jdbc_url = *url}) : nullptr;

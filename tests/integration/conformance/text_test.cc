@@ -155,6 +155,11 @@ TEST_P(Conformance, KeepsEachSpellingOfATypedPartitionValue) {
       expected.back().values.resize(table.partition_keys.size(), "north");
     }
     std::ranges::sort(expected);
+    if (!can("trailing spaces") && type == "string") {
+      EXPECT_THAT([&] { catalog_->add_partitions(table, expected); },
+                  fails_with<CatalogRefusal>("trailing spaces"));
+      std::erase(expected, Partition{{"a "}, "oslo"});
+    }
     catalog_->add_partitions(table, expected);
     expected.front().path = "lima";
     catalog_->update_partitions(table, std::span(expected).first(1));

@@ -31,7 +31,7 @@ class Thrift : public Conformance {
   /// Calls the server directly, as another tool would. Gives the message of its exception, or "".
   static std::string call(const catalog::hms::Session::Call& work) {
     const catalog::Endpoint endpoint = test_metastore().value();
-    catalog::hms::Session session(catalog::parse_addresses(endpoint.metastore_uris), endpoint);
+    catalog::hms::Session session(endpoint);
     return session.write("test", work).value_or(catalog::Rejection{}).message;
   }
 

@@ -27,7 +27,7 @@ def names_in(folder, pattern="**/*"):
 def test_installs_every_part(prefix, checkout, build, metasync):
     modules = names_in(prefix / "lib" / "metasync", "*.so")
     assert modules == names_in(build / "lib" / "metasync", "*.so")
-    assert {"arrow", "kafka", "kerberos", "postgres", "stores", "webhook"} <= {
+    assert {"arrow", "kafka", "kerberos", "mysql", "postgres", "stores", "webhook"} <= {
         file.stem for file in modules
     }
     for topic, file in {

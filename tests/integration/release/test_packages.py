@@ -224,7 +224,7 @@ def test_kerberos_reads_the_systems_settings(installed, prefix, etc, kdc, secure
         env={"LD_DEBUG": "files"},
     )
     owner = f"""SELECT "OWNER" FROM "TBLS" WHERE "TBL_NAME" = '{table}'"""
-    assert psql(secured.postgres_url, owner) == ["etl"]
+    assert psql(secured.database_url, owner) == ["etl"]
     loaded = {Path(line).name for line in done.err.splitlines() if f"init: {prefix}" in line}
     assert {"pkinit.so", "spake.so"} < loaded
 

@@ -15,20 +15,20 @@ from .process import Handle
 STATE = Path(__file__).resolve().parents[3] / ".cache" / "stack.json"
 
 
-def up(hive_version: str | None) -> None:
+def up(hive_version: str | None, database: str) -> None:
     if STATE.exists():
         state = json.loads(STATE.read_text())
         if all(Handle(**server).is_running() for server in state["servers"]):
-            if state["addresses"].get("hive_version") != hive_version:
+            if state.get("kind") != [hive_version, database]:
                 raise StackError("A stack of another kind is up. Run ./dev stack down first.")
             print(json.dumps(state["addresses"]))
             return
         down()
-    stack = Stack(hive_version)
+    stack = Stack(hive_version, database=database)
     stack.start(detach=True)
     servers = [dataclasses.asdict(server.handle) for server in stack.servers if server.handle]
     state = {"addresses": stack.addresses(), "folder": str(stack.folder), "servers": servers}
-    STATE.write_text(json.dumps(state))
+    STATE.write_text(json.dumps(state | {"kind": [hive_version, database]}))
     print(f"Data and logs are in {stack.folder}", file=sys.stderr)
     print(json.dumps(stack.addresses()))
 
@@ -50,6 +50,12 @@ def main() -> None:
     kind = start.add_mutually_exclusive_group()
     kind.add_argument("--hive", choices=HIVE_VERSIONS, help=f"default: {DEFAULT_HIVE}")
     kind.add_argument("--derby", action="store_true", help="only a light metastore, on Derby")
+    databases = start.add_mutually_exclusive_group()
+    for name in ("mysql", "mariadb"):
+        words = "in place of PostgreSQL"
+        databases.add_argument(
+            f"--{name}", dest="database", action="store_const", const=name, help=words
+        )
     actions.add_parser("down", help="stop them and delete their data")
     arguments = parser.parse_args()
 
@@ -60,7 +66,10 @@ def main() -> None:
         fcntl.flock(lock, fcntl.LOCK_EX)
         try:
             if arguments.action == "up":
-                up(None if arguments.derby else arguments.hive or DEFAULT_HIVE)
+                if arguments.derby and arguments.database:
+                    parser.error("--derby is a database of its own")
+                hive_version = None if arguments.derby else arguments.hive or DEFAULT_HIVE
+                up(hive_version, arguments.database or "postgres")
             else:
                 down()
         except StackError as error:

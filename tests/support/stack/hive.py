@@ -66,18 +66,18 @@ class Release:
         own = maven.jars(f"hive-{self.version}", artifacts, EXCLUDED)
         return own + maven.jars("hive-libraries", LIBRARIES, excluded=["*:*"])
 
-    def schema(self) -> list[Path]:
-        """Apache's scripts that create the metastore's tables in PostgreSQL."""
+    def schema(self, dialect: str = "postgres") -> list[Path]:
+        """Apache's scripts that create the metastore's tables, for "postgres" or "mysql"."""
         version = self.schema_archive.rpartition(":")[2]
-        folder = installed(f"hive-schemas-{version}", self._install_schemas)
-        return [folder / f"{name}.postgres.sql" for name in self.schema_scripts]
+        folder = installed(f"hive-sql-{version}", self._install_schemas)
+        return [folder / f"{name}.{dialect}.sql" for name in self.schema_scripts]
 
     def _install_schemas(self, folder: Path) -> None:
         with tempfile.TemporaryDirectory() as download:
             file = maven.fetch_file(f"{self.schema_archive}:tar.gz:bin", Path(download))
             with tarfile.open(file) as archive:
                 for member in archive:
-                    if member.name.endswith(".postgres.sql"):
+                    if member.name.endswith((".postgres.sql", ".mysql.sql")):
                         flat = member.replace(name=Path(member.name).name)
                         archive.extract(flat, folder, filter="data")
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
-from . import derby, hive, hiveserver2, postgres
+from . import derby, hive, hiveserver2, maven, mysql, postgres
 from .certificates import STORE_PASSWORD
 from .hiveserver2 import Access
 from .jvm import java_command, java_environment, write_settings, write_site
@@ -35,7 +35,7 @@ class Stack:
     """
 
     metastore: Server
-    postgres: Server
+    database: Server
     hiveserver2: Server
 
     def __init__(
@@ -45,21 +45,24 @@ class Stack:
         hiveserver2: Access | None = PLAIN_BINARY,
         settings: Mapping[str, str] | None = None,
         for_benchmark: bool = False,
+        database: str = "postgres",
         kdc: Kdc | None = None,
         key_store: Path | None = None,
     ) -> None:
         """With no `hive_version`, there is only the light metastore, on Derby.
 
-        With one ("2.3", "3.1" or "4") there are PostgreSQL, a metastore and, unless `hiveserver2`
-        is None, HiveServer2. `settings` go into each server's hive-site.xml. `for_benchmark`
-        runs the servers as in production, at the cost of a slower start. With a running `kdc`, the
-        metastore wants Kerberos; with a JKS `key_store` for localhost, it wants TLS.
+        With one ("2.3", "3.1" or "4") there are a `database` ("postgres", "mysql" or "mariadb"), a
+        metastore and, unless `hiveserver2` is None, HiveServer2. `settings` go into each server's
+        hive-site.xml. `for_benchmark` runs the servers as in production, at the cost of a slower
+        start. With a running `kdc`, the metastore wants Kerberos; with a JKS `key_store` for
+        localhost, it wants TLS.
         """
         self.hive_version = hive_version
         self.servers: list[Server] = []
         self._access = hiveserver2 if hive_version else None
         self._settings = dict(settings or {})
         self._for_benchmark = for_benchmark
+        self._database = database
         self._kdc = kdc
         self._key_store = key_store
 
@@ -76,8 +79,8 @@ class Stack:
         return f"thrift://{host}:{self.metastore.port}"
 
     @property
-    def postgres_url(self) -> str:
-        return postgres.url(self.postgres)
+    def database_url(self) -> str:
+        return (postgres if self._database == "postgres" else mysql).url(self.database)
 
     @property
     def hiveserver2_url(self) -> str:
@@ -88,7 +91,8 @@ class Stack:
         """Has no key for a server that was left out."""
         addresses = {"metastore_uri": self.metastore_uri}
         if self.hive_version:
-            addresses |= {"postgres_url": self.postgres_url, "hive_version": self.hive_version}
+            key = "postgres_url" if self._database == "postgres" else "mysql_url"
+            addresses |= {key: self.database_url, "hive_version": self.hive_version}
         if self._access:
             addresses["hiveserver2_url"] = self.hiveserver2_url
         return addresses
@@ -132,7 +136,12 @@ class Stack:
         folder = self.folder / "metastore"
         if self.hive_version:
             release = hive.RELEASES[self.hive_version]
-            jars, database = release.jars(), self._start_postgres(release)
+            jars = release.jars()
+            if self._database == "postgres":
+                database = self._start_postgres(release)
+            else:
+                jars += maven.jars("mysql-driver", [mysql.DRIVER], excluded=["*:*"])
+                database = self._start_mysql(release)
         else:
             jars, database = derby.jars(), derby.create_database(folder)
         port = free_port()
@@ -144,10 +153,18 @@ class Stack:
     def _start_postgres(self, release: hive.Release) -> dict[str, str]:
         """Returns the metastore's settings for its database."""
         server = postgres.create_server(self.folder / "postgres", durable=self._for_benchmark)
-        self.postgres = self._launch(server)
+        self.database = self._launch(server)
         server.wait()
         postgres.create_database(server, release.schema())
         return postgres.metastore_settings(server)
+
+    def _start_mysql(self, release: hive.Release) -> dict[str, str]:
+        folder = self.folder / self._database
+        server = mysql.create_server(self._database, folder, durable=self._for_benchmark)
+        self.database = self._launch(server)
+        server.wait()
+        mysql.create_database(server, release.schema("mysql"))
+        return mysql.metastore_settings(server)
 
     def _launch_hiveserver2(self, access: Access) -> Server:
         assert self.hive_version is not None, "the Derby metastore comes with no HiveServer2"

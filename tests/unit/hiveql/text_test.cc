@@ -56,8 +56,12 @@ TEST(Quoting, KnowsWhatBeelineMisreads) {
   }
 }
 
+Url first_url(const Endpoint& endpoint) {
+  return std::get<std::vector<Url>>(parse_url(endpoint)).front();
+}
+
 TEST(Url, HasDefaults) {
-  const Url url = parse_url({.jdbc_url = " JDBC:HIVE2://server.invalid "});
+  const Url url = first_url({.jdbc_url = " JDBC:HIVE2://server.invalid "});
   EXPECT_EQ(url.text(), "jdbc:hive2://server.invalid:10000");
   EXPECT_TRUE(url.sasl);
   EXPECT_FALSE(url.http);
@@ -65,7 +69,7 @@ TEST(Url, HasDefaults) {
 }
 
 TEST(Url, ReadsEveryPart) {
-  const Url url = parse_url(
+  const Url url = first_url(
       {.jdbc_url = "jdbc:hive2://[::1]:8/sales; TransportMode=HTTP;httpPath=gate/way;auth=noSasl;"
                    "user=etl;password=a=b/c;ssl=false;fetchSize=9;http.header.X-Team=fares;"
                    "hive.server2.proxy.user=ann;?tez.queue.name=q;a=b#variable=1"});
@@ -82,7 +86,7 @@ TEST(Url, ReadsEveryPart) {
 
 TEST(Url, TakesTheOldSpellingOfHttpAndPrefersFlags) {
   const Url url =
-      parse_url({.jdbc_url = "jdbc:hive2://server.invalid;user=a;password=b?hive.server2."
+      first_url({.jdbc_url = "jdbc:hive2://server.invalid;user=a;password=b?hive.server2."
                              "transport.mode=http;hive.server2.thrift.http.path=/p",
                  .user = "flag"});
   EXPECT_EQ(url.text() + url.http_path, "jdbc:hive2://server.invalid:10001/p");
@@ -92,7 +96,7 @@ TEST(Url, TakesTheOldSpellingOfHttpAndPrefersFlags) {
 
 TEST(Url, ReadsTheDriversSecurityParameters) {
   const Security got =
-      parse_url({.jdbc_url = "jdbc:hive2://a/;Principal=hive/_HOST@R;saslQop=AUTH-CONF;ssl=TRUE;"
+      first_url({.jdbc_url = "jdbc:hive2://a/;Principal=hive/_HOST@R;saslQop=AUTH-CONF;ssl=TRUE;"
                              "sslTrustStore=/t.jks;trustStorePassword=a=b;twoWay=true;"
                              "sslKeyStore=/k.jks;keyStorePassword=c"})
           .security;
@@ -126,15 +130,48 @@ TEST(Url, PutsFlagsBeforeItselfAndHivesKeysAfter) {
   };
   for (Case c : cases) {
     c.endpoint.jdbc_url = "jdbc:hive2://a/" + c.parameters;
-    const Security got = parse_url(c.endpoint).security;
+    const Security got = first_url(c.endpoint).security;
     EXPECT_EQ((*got.kerberos ? got.server_principal : "none") + (*got.tls ? " TLS" : ""), c.want)
         << c.parameters;
   }
 }
 
+TEST(Url, NamesANodeInZooKeeper) {
+  const auto node = std::get<ZooKeeperNode>(parse_url(
+      {.jdbc_url = "jdbc:hive2://a,b:7/db;serviceDiscoveryMode=ZooKeeper;zooKeeperNamespace=hs"}));
+  EXPECT_EQ(node.text() + node.path, "ZooKeeper at a:2181,b:7/hs");
+}
+
+TEST(Url, TakesWhatAServerPublishedButNothingWeaker) {
+  const std::string server = "hive.server2.thrift.bind.host=h;hive.server2.thrift.port=1;";
+  const std::string secured =
+      "hive.server2.use.SSL=true;hive.server2.authentication=KERBEROS;"
+      "hive.server2.authentication.kerberos.principal=published";
+  const std::string open = "hive.server2.use.SSL=false;hive.server2.authentication=NOSASL";
+  const auto summary = [&](const std::string& parameters, const std::string& data,
+                           const Security& site = {}) {
+    const Url url =
+        registered_url({.jdbc_url = "jdbc:hive2://z/;serviceDiscoveryMode=zooKeeper" + parameters,
+                        .hiveserver2_security = site},
+                       data);
+    return std::format("{}{} {}{}", url.address.authority(), url.http ? url.http_path : "",
+                       *url.security.kerberos ? url.security.server_principal : "none",
+                       *url.security.tls ? " TLS" : "");
+  };
+  EXPECT_EQ(summary("", "h:1"), "h:1 none");
+  EXPECT_EQ(summary("", server + secured), "h:1 published TLS");
+  EXPECT_EQ(summary(";principal=url", server + secured), "h:1 url TLS");
+  EXPECT_EQ(summary(";principal=url;ssl=true", server + open), "h:1 url TLS");
+  EXPECT_EQ(summary("", server + open, {.kerberos = true, .server_principal = "site", .tls = true}),
+            "h:1 site TLS");
+  EXPECT_EQ(summary("", server + "hive.server2.transport.mode=http;hive.server2.thrift.http.port=2;"
+                                 "hive.server2.thrift.http.path=p"),
+            "h:2/p none");
+}
+
 TEST(Url, RefusesByNameAndShowsNoPassword) {
-  const Cases cases = {{"a:1,b:1/;serviceDiscoveryMode=zooKeeper", "ZooKeeper"},
-                       {"a:1,b:1/", "list of servers"},
+  const Cases cases = {{"a:1,b:1/;serviceDiscoveryMode=zooKeeperHA", "serviceDiscoveryMode"},
+                       {"a:1,b:secret/;serviceDiscoveryMode=zooKeeper", "ZooKeeper's servers"},
                        {"a/;principal=h/_HOST;saslQop=secret", "saslQop"},
                        {"a/;principal=h/_HOST;saslQop=auth-conf;transportMode=http", "over HTTP"},
                        {"a/;auth=delegationToken", "token"},
@@ -146,7 +183,7 @@ TEST(Url, RefusesByNameAndShowsNoPassword) {
                        {"etl:secret@a", "no valid port"}};
   for (const auto& [rest, message] : cases) {
     const Endpoint endpoint{.jdbc_url = "jdbc:hive2://" + rest + ";password=secret"};
-    EXPECT_THAT([&] { std::ignore = parse_url(endpoint); },
+    EXPECT_THAT([&] { std::ignore = first_url(endpoint); },
                 ThrowsMessage<ConfigError>(AllOf(HasSubstr(message), Not(HasSubstr("secret")))));
   }
 }

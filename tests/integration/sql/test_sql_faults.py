@@ -1,27 +1,26 @@
-"""The PostgreSQL back end when connections fail, and when others write at the same time."""
+"""The database back end when connections fail, and when others write at the same time."""
 
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.metastore_database import PostgresProxy, orphans
-from support.stack import psql
+from support.metastore_database import DatabaseProxy, is_mysql, orphans, sql
 
 TWO = ["city=lima", "city=oslo"]
 
 
 @pytest.fixture
-def relay(postgres_url):
-    with PostgresProxy(postgres_url) as running:
+def relay(database_url):
+    with DatabaseProxy(database_url) as running:
         yield running
 
 
 @pytest.mark.parametrize("moment", ["before", "after"])
-def test_a_cut_at_any_message_leaves_all_or_nothing(sync, trips, catalog, postgres_url, moment):
-    old_orphans = orphans(postgres_url)
+def test_a_cut_at_any_message_leaves_all_or_nothing(sync, trips, catalog, database_url, moment):
+    old_orphans = orphans(database_url)
     outcomes = set()
     for nth in range(1, 1000):
-        with PostgresProxy(postgres_url) as relay:
+        with DatabaseProxy(database_url) as relay:
             fault = relay.inject("cut", moment, nth=nth)
             run = sync(trips, "--retry-pause", "1ms", url=relay.url, code=None)
         outcomes.add(run.code)
@@ -35,7 +34,7 @@ def test_a_cut_at_any_message_leaves_all_or_nothing(sync, trips, catalog, postgr
         if nth > len(relay.calls) and not fault.reached.is_set():
             break
     assert outcomes == {0, 1}
-    assert orphans(postgres_url) == old_orphans
+    assert orphans(database_url) == old_orphans
 
 
 @pytest.mark.parametrize(("moment", "commits"), [("before", 2), ("after", 1)])
@@ -51,7 +50,7 @@ def test_an_unanswered_commit_is_read_again_and_not_resent(
 
 
 def test_gives_up_on_a_server_that_stops_answering(sync, trips, catalog, relay):
-    relay.inject("drop", "after", method="COPY")
+    relay.inject("drop", "after", method="LOAD")
     assert "no answer came" in sync(trips, "--call-timeout", "2s", url=relay.url, code=1).err
     assert catalog.names() == []
 
@@ -59,7 +58,7 @@ def test_gives_up_on_a_server_that_stops_answering(sync, trips, catalog, relay):
 def test_gives_up_on_a_connection_that_is_never_answered(sync, trips, relay):
     relay.inject("drop", "before", method="connect")
     run = sync(trips, "--connect-timeout", "1s", "--retries", "0", url=relay.url, code=1)
-    assert "timeout expired" in run.err
+    assert ("no answer came" if is_mysql(relay.url) else "timeout expired") in run.err
 
 
 def test_a_second_run_sends_no_write(sync, trips, relay):
@@ -73,7 +72,7 @@ def test_a_batch_holds_more_than_a_thousand_unless_told(sync, trips, relay, flag
     sync(trips)
     trips.commit(f"city=c{number}" for number in range(1100))
     sync(trips, *flags, url=relay.url)
-    assert relay.calls.count("COPY") == 6 * batches  # A partition has rows in six tables.
+    assert relay.calls.count("LOAD") == 6 * batches  # A partition has rows in six tables.
 
 
 def add_partition(metastore, database, table, value):
@@ -104,27 +103,27 @@ def test_an_open_transaction_holds_up_only_other_syncs_of_its_table(
 
 
 def test_plans_again_if_the_metastore_adds_the_same_partition(
-    sync, trips, catalog, metastore, database, relay, postgres_url
+    sync, trips, catalog, metastore, database, relay, database_url
 ):
     sync(trips)
-    old_orphans = orphans(postgres_url)
+    old_orphans = orphans(database_url)
     trips.commit(["city=rome"])
     relay.inject(
         "watch",
         "before",
-        method="COPY",
+        method="LOAD",
         callback=lambda: add_partition(metastore, database, "trips", "rome"),
     )
     sync(trips, url=relay.url)
     assert catalog.partitions()[-1].sd.location == f"file:{trips.path}/city=rome"
-    assert orphans(postgres_url) == old_orphans
+    assert orphans(database_url) == old_orphans
 
 
 def test_rival_first_syncs_both_succeed(sync, trips, scratch_url):
     with ThreadPoolExecutor() as pool:
         for run in [pool.submit(sync, trips, url=scratch_url) for _ in range(4)]:
             run.result()
-    assert psql(scratch_url, 'SELECT count(*) FROM "SDS"') == ["3"]
+    assert sql(scratch_url, 'SELECT count(*) FROM "SDS"') == ["3"]
 
 
 @pytest.mark.parametrize("empty_url", ["LATIN1"], indirect=True)
@@ -132,5 +131,8 @@ def test_a_value_that_the_encoding_lacks_holds_back_only_itself(sync, trips, scr
     sync(trips, url=scratch_url)
     trips.commit(["city=北京", "city=malmö"])
     assert '1 partition: "city=北京"' in sync(trips, url=scratch_url, code=1).errors[0]
-    names = psql(f"{scratch_url}?client_encoding=UTF8", 'SELECT "PART_NAME" FROM "PARTITIONS"')
+    names = sql(
+        scratch_url + ("" if is_mysql(scratch_url) else "?client_encoding=UTF8"),
+        'SELECT "PART_NAME" FROM "PARTITIONS"',
+    )
     assert sorted(names) == ["city=lima", "city=malmö", "city=oslo"]

@@ -1,4 +1,4 @@
-"""The slow tests of the PostgreSQL back end: a large load beside a live metastore, and versions."""
+"""The slow tests of the database back end: a large load beside a live metastore, and versions."""
 
 import itertools
 import os
@@ -11,8 +11,8 @@ import pytest
 from pymetastore.hive_metastore.ttypes import FieldSchema
 
 from support.lake.writer import TableWriter
-from support.metastore_database import PostgresProxy, orphans
-from support.stack import DEFAULT_HIVE, HIVE_VERSIONS, Stack, psql
+from support.metastore_database import DatabaseProxy, orphans, sql
+from support.stack import DEFAULT_HIVE, HIVE_VERSIONS, Stack
 
 pytestmark = pytest.mark.full
 
@@ -38,17 +38,17 @@ class Churn:
         self.kept.append(f"day={keep}")
 
 
-def test_loads_beside_a_live_metastore(sync, catalog, metastore, database, postgres_url, tmp_path):
+def test_loads_beside_a_live_metastore(sync, catalog, metastore, database, database_url, tmp_path):
     table = TableWriter(tmp_path / "trips", partition_fields=["day"], reuse_bytes=True)
     table.commit(["day=first"])
     sync(table)
     sync(table, "--table", "other")
     table.commit(LOADED)
-    old_orphans = orphans(postgres_url)
+    old_orphans = orphans(database_url)
     churn = Churn(metastore, database)
 
-    with PostgresProxy(postgres_url) as relay, ThreadPoolExecutor() as pool:
-        loading = relay.inject("watch", "before", method="COPY")
+    with DatabaseProxy(database_url) as relay, ThreadPoolExecutor() as pool:
+        loading = relay.inject("watch", "before", method="LOAD")
         loaded = relay.inject("stall", "before", method="COMMIT")
         load = pool.submit(sync, table, url=relay.url)
         assert loading.reached.wait(240)
@@ -65,7 +65,7 @@ def test_loads_beside_a_live_metastore(sync, catalog, metastore, database, postg
 
     assert catalog.partition_names() == [*LOADED, "day=first", *churn.kept]
     assert catalog.partition_names("other") == ["day=first", *churn.kept]
-    assert orphans(postgres_url) == old_orphans
+    assert orphans(database_url) == old_orphans
 
     wanted = 'day >= "d49998" and day < "e"'
     last, spare = metastore.get_partitions_by_filter(database, "trips", wanted, -1)
@@ -81,8 +81,8 @@ def test_loads_beside_a_live_metastore(sync, catalog, metastore, database, postg
     identity = f"""SELECT "TBL_ID" FROM "TBLS" JOIN "DBS" USING ("DB_ID")
         WHERE "NAME" = '{database}' AND "TBL_NAME" = 'trips'"""
     count = f"""SELECT count(*) FROM "PARTITIONS"
-        WHERE "TBL_ID" = {psql(postgres_url, identity)[0]} AND "PART_NAME" LIKE 'day=d%'"""
-    assert psql(postgres_url, count) == ["999"]
+        WHERE "TBL_ID" = {sql(database_url, identity)[0]} AND "PART_NAME" LIKE 'day=d%'"""
+    assert sql(database_url, count) == ["999"]
     entry = catalog.entry()
     entry.sd.cols.append(FieldSchema("theirs", "string"))
     metastore.alter_table(database, "trips", entry)
@@ -91,12 +91,13 @@ def test_loads_beside_a_live_metastore(sync, catalog, metastore, database, postg
     sync(table)
     assert "day=last" in catalog.partition_names()
     metastore.drop_table(database, "trips", deleteData=False)
-    assert psql(postgres_url, count) == ["0"]
+    assert sql(database_url, count) == ["0"]
 
 
 @pytest.mark.parametrize("version", [v for v in HIVE_VERSIONS if v != DEFAULT_HIVE])
 def test_other_hive_versions(version):
     folder = Path(__file__).parent
     with Stack(version, hiveserver2=None) as stack:
-        command = [sys.executable, "-m", "pytest", folder, "-k", "not other_hive_versions"]
+        files = [*folder.glob("test_sql_*.py"), *folder.glob("test_postgres_*.py")]
+        command = [sys.executable, "-m", "pytest", *files, "-k", "not other_hive_versions"]
         subprocess.run(command, env=os.environ | stack.environment(), check=True)

@@ -6,7 +6,7 @@ from urllib.parse import quote, urlsplit
 import pytest
 
 from support.metastore_database import row_counts
-from support.stack import psql
+from support.stack import RELEASES, psql
 
 PASSWORD = "s3cr@t/p&ss w?rd"
 
@@ -27,25 +27,46 @@ def test_refuses_an_unknown_catalog(sync, trips):
     assert "has no catalog named" in sync(trips, "--catalog-name", "lakes", code=1).err
 
 
-@pytest.mark.parametrize(
-    "sign",
-    [
-        """INSERT INTO "NOTIFICATION_LOG" ("NL_ID", "EVENT_ID", "EVENT_TIME", "EVENT_TYPE")
-           VALUES (1, 1, 0, 'CREATE_TABLE')""",
-        'DELETE FROM "NOTIFICATION_SEQUENCE"; INSERT INTO "NOTIFICATION_SEQUENCE" VALUES (1, 9)',
-    ],
-    ids=["an event", "events that were cleaned away"],
-)
-def test_needs_a_flag_where_the_notification_log_is_in_use(sync, trips, scratch_url, sign):
-    psql(scratch_url, sign)
-    before = row_counts(scratch_url)
-    sync(trips, url=scratch_url, command="plan")
+def test_takes_the_schemas_after_the_newest_server_that_we_run(sync, trips, empty_url):
+    """4.1.0 takes the names out of the statistics, and 4.2.0 changes no table that we use."""
+    psql(empty_url, RELEASES["4"].schema()[0].read_text())
+    psql(
+        empty_url,
+        """ALTER TABLE "TAB_COL_STATS" DROP "CAT_NAME", DROP "DB_NAME", DROP "TABLE_NAME";
+        ALTER TABLE "PART_COL_STATS"
+            DROP "CAT_NAME", DROP "DB_NAME", DROP "TABLE_NAME", DROP "PARTITION_NAME";
+        UPDATE "VERSION" SET "SCHEMA_VERSION" = '4.2.0';
+        INSERT INTO "DBS" ("DB_ID", "NAME", "DB_LOCATION_URI") VALUES (1, 'default', 'file:/w')""",
+    )
+    for words in ([], ["--force-recreate-table"]):
+        sync(trips, *words, url=empty_url, database="my-lake")
+    assert "PARTITIONS|2" in row_counts(empty_url)
+    sync(trips, url=empty_url, database="my-lake", command="verify")
 
+
+def test_logs_its_changes_once_the_notification_log_is_in_use(sync, trips, scratch_url):
+    events = 'SELECT "EVENT_ID", "EVENT_TYPE" FROM "NOTIFICATION_LOG" ORDER BY 1'
+    sync(trips, url=scratch_url)
+    assert psql(scratch_url, events) == []
+
+    psql(
+        scratch_url,
+        'DELETE FROM "NOTIFICATION_SEQUENCE"; INSERT INTO "NOTIFICATION_SEQUENCE" VALUES (1, 9)',
+    )
+    trips.commit(["city=rome"])
+    sync(trips, "--bypass-notification-log", url=scratch_url)
+    assert psql(scratch_url, events) == []
+
+    trips.commit(["city=bonn"])
+    sync(trips, url=scratch_url)
+    assert psql(scratch_url, events) == ["9|ADD_PARTITION", "10|ALTER_TABLE"]
+    assert psql(scratch_url, 'SELECT "NEXT_EVENT_ID" FROM "NOTIFICATION_SEQUENCE"') == ["11"]
+
+    psql(scratch_url, """UPDATE "NOTIFICATION_LOG" SET "MESSAGE_FORMAT" = 'theirs'""")
+    before = row_counts(scratch_url)
+    trips.commit(["city=zug"])
     assert "--bypass-notification-log" in sync(trips, url=scratch_url, code=1).err
     assert row_counts(scratch_url) == before
-
-    sync(trips, "--bypass-notification-log", url=scratch_url)
-    assert "PARTITIONS|2" in row_counts(scratch_url)
 
 
 def test_starts_sequences_past_the_rows_that_exist(sync, trips, scratch_url, database):

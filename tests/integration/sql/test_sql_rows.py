@@ -1,11 +1,10 @@
-"""What the PostgreSQL back end writes, as a live metastore reads it."""
+"""What the database back end writes, as a live metastore reads it."""
 
 import pytest
 from pymetastore.hive_metastore import ttypes as hive
 
 from support.lake.writer import TableWriter
-from support.metastore_database import orphans, row_counts
-from support.stack import psql
+from support.metastore_database import is_mysql, orphans, row_counts, sql
 
 COLUMNS = [("id", "int"), ("ts", "long"), ("fare", "double"), ("city", "string")]
 # A metastore adds these by itself, some from a look at the files.
@@ -30,10 +29,10 @@ def comparable(client, database):
 
 
 @pytest.fixture
-def twins(metasync, metastore, metastore_uri, postgres_url, database):
+def twins(metasync, metastore, metastore_uri, database_url, database):
     """Syncs a table through each of two back ends, and asserts that they made the same."""
     databases = [f"{database}_a", f"{database}_b"]
-    flags = {"thrift": ["--metastore-uris", metastore_uri], "sql": ["--jdbc-url", postgres_url]}
+    flags = {"thrift": ["--metastore-uris", metastore_uri], "sql": ["--jdbc-url", database_url]}
 
     def run(path, *words, second="sql"):
         reports = []
@@ -60,12 +59,12 @@ def table(tmp_path):
 
 
 @pytest.fixture
-def no_new_orphans(postgres_url):
+def no_new_orphans(database_url):
     """A function that asserts it."""
-    before = orphans(postgres_url)
+    before = orphans(database_url)
 
     def check():
-        assert orphans(postgres_url) - before == set()
+        assert orphans(database_url) - before == set()
 
     return check
 
@@ -82,12 +81,14 @@ def test_a_new_database_is_as_through_thrift(twins, table, metastore):
 
 
 @pytest.mark.parametrize("turns", [["sql"] * 6, ["sql", "thrift"] * 3, ["thrift", "sql"] * 3])
-def test_a_history_is_as_through_thrift(twins, table, tmp_path, turns):
+def test_a_history_is_as_through_thrift(twins, table, tmp_path, turns, database_url):
     turn = iter(turns)
     twins(table.path, second=next(turn))
 
     table.set_schema([*COLUMNS, ("tip", "float")])
-    table.commit(["city=北京", "city=__HIVE_DEFAULT_PARTITION__"])
+    table.commit(
+        ["city=malmö" if is_mysql(database_url) else "city=北京", "city=__HIVE_DEFAULT_PARTITION__"]
+    )
     twins(table.path, second=next(turn))
 
     table.set_schema([("id", "long"), *COLUMNS[1:], ("tip", "double"), ("note", "string")])
@@ -157,7 +158,7 @@ def test_keeps_and_copies_what_others_set(twins, table, metastore, sync, stack):
     twins(table.path)
     table.set_schema([*COLUMNS, ("tip", "float")])
     table.commit(["city=rome"])
-    if stack["hive_version"] == "3.1":
+    if stack["hive_version"] == "3.1" and "postgres_url" in stack:
         # On PostgreSQL, its own query fails when a table with skewed partitions changes columns.
         with pytest.raises(AssertionError, match="Exception thrown when executing query"):
             twins(table.path)
@@ -176,7 +177,7 @@ def test_keeps_and_copies_what_others_set(twins, table, metastore, sync, stack):
 
 
 def test_a_schema_change_drops_stale_statistics_and_moves_constraints(
-    sync, table, metastore, database, postgres_url, no_new_orphans
+    sync, table, metastore, database, database_url, no_new_orphans
 ):
     sync(table)
     add_statistics(metastore, database, [("id", "int"), ("ts", "bigint")])
@@ -189,7 +190,7 @@ def test_a_schema_change_drops_stale_statistics_and_moves_constraints(
     for kind in ("TAB", "PART"):
         query = f"""SELECT DISTINCT "COLUMN_NAME" FROM "{kind}_COL_STATS"
             WHERE "DB_NAME" = '{database}'"""
-        assert psql(postgres_url, query) == ["ts"]
+        assert sql(database_url, query) == ["ts"]
     lima = metastore.get_partition(database, "trips", ["lima"])
     for record in (lima, metastore.get_table(database, "trips")):
         assert record.parameters["COLUMN_STATS_ACCURATE"] == '{"COLUMN_STATS":{"ts":"true"}}'
@@ -209,9 +210,9 @@ def test_a_removed_column_takes_its_constraint(sync, table, metastore, database,
 
 
 def test_leaves_no_row_behind(
-    sync, table, tmp_path, metastore, database, postgres_url, no_new_orphans
+    sync, table, tmp_path, metastore, database, database_url, no_new_orphans
 ):
-    empty = row_counts(postgres_url)
+    empty = row_counts(database_url)
     sync(table)
     add_storage_details(metastore, database)
     add_statistics(metastore, database, [("ts", "bigint")])
@@ -221,7 +222,7 @@ def test_leaves_no_row_behind(
     oslo = metastore.get_partition(database, "trips", ["oslo"])
     oslo.sd.cols.pop()
     metastore.alter_partition(database, "trips", oslo)
-    filled = {row.partition("|")[0] for row in row_counts(postgres_url) - empty}
+    filled = {row.partition("|")[0] for row in row_counts(database_url) - empty}
     assert filled >= {"PART_PRIVS", "PART_COL_PRIVS", "TBL_COL_PRIVS", "SKEWED_VALUES"}
 
     table.commit(["city=rome", "city=bonn"])
@@ -239,22 +240,22 @@ def test_leaves_no_row_behind(
     # All that stays is the record of the drop.
     (record,) = metastore.get_database(database).parameters
     assert record.startswith("metasync.dropped.")
-    changed = {row.partition("|")[0] for row in row_counts(postgres_url) ^ empty}
+    changed = {row.partition("|")[0] for row in row_counts(database_url) ^ empty}
     assert changed == {"DATABASE_PARAMS"}
 
 
 def test_a_cascade_spares_a_table_that_shares_the_column_list(
-    sync, table, catalog, database, postgres_url
+    sync, table, catalog, database, database_url
 ):
     sync(table)
     sync(table, "--table", "other")
     storage = f"""SELECT "SD_ID" FROM "TBLS" JOIN "DBS" USING ("DB_ID")
         WHERE "NAME" = '{database}' AND "TBL_NAME" ="""
-    psql(
-        postgres_url,
-        f"""UPDATE "SDS"
-        SET "CD_ID" = (SELECT "CD_ID" FROM "SDS" WHERE "SD_ID" = ({storage} 'trips'))
-        WHERE "SD_ID" = ({storage} 'other')""",
+    (shared,) = sql(
+        database_url, f"""SELECT "CD_ID" FROM "SDS" WHERE "SD_ID" = ({storage} 'trips')"""
+    )
+    sql(
+        database_url, f"""UPDATE "SDS" SET "CD_ID" = {shared} WHERE "SD_ID" = ({storage} 'other')"""
     )
     table.set_schema([*COLUMNS, ("tip", "float")])
     table.commit(["city=oslo"])

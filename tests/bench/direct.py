@@ -1,0 +1,92 @@
+"""A first sync straight into the database: MySQL, and PostgreSQL with a notification log."""
+
+from pathlib import Path
+
+import peers
+from databases import empty_database
+from measure import (
+    LARGE,
+    Cost,
+    added,
+    at_least,
+    at_most,
+    measured,
+    print_race,
+    sync,
+    table_of,
+    typical,
+)
+from support.lake.writer import TableWriter
+from support.metastore_database import sql
+from support.stack import DEFAULT_HIVE, RELEASES, Stack, mysql
+from support.stack.client import metastore_client
+
+ROUNDS = 3
+
+
+def empty_mysql_database(stack: Stack) -> str:
+    sql(stack.database_url, "DROP DATABASE IF EXISTS copy; CREATE DATABASE copy")
+    url = mysql.url(stack.database, "copy")
+    mysql.run_scripts(url, RELEASES[DEFAULT_HIVE].schema("mysql"))
+    sql(url, f"INSERT INTO DBS SELECT * FROM {mysql.DATABASE}.DBS")
+    return url
+
+
+def mysql_loads(stack: Stack, table: TableWriter, folder: Path) -> tuple[Cost, Cost]:
+    """Ours, and the server's own LOAD DATA of the rows that we wrote, from files on its side."""
+    syncs, loads = [], []
+    for number in range(ROUNDS):
+        url = empty_mysql_database(stack)
+        syncs.append(sync(table, ["--jdbc-url", url], added(LARGE)))
+        files = {name: folder / f"{name}.{number}" for name in peers.ROW_TABLES}
+        sql(url, "".join(f"SELECT * FROM {t} INTO OUTFILE '{f}';" for t, f in files.items()))
+        script = "".join(f"LOAD DATA INFILE '{f}' INTO TABLE {t};" for t, f in files.items())
+        url = empty_mysql_database(stack)
+        count = "SELECT count(*) FROM PARTITIONS"
+        loads.append(
+            measured(mysql.client(url), str(LARGE), given=f"BEGIN; {script} COMMIT; {count}")
+        )
+    return typical(syncs), typical(loads)
+
+
+def run_mysql(_: Stack, folder: Path) -> dict[str, bool]:
+    table = table_of(LARGE, folder)
+    with Stack(DEFAULT_HIVE, hiveserver2=None, for_benchmark=True, database="mysql") as stack:
+        ours, floor = mysql_loads(stack, table, folder)
+        peer = peers.hive_sync_tool(stack.metastore_uri, table, "loaded")
+        with metastore_client(stack.metastore_uri) as client:
+            if len(client.get_partition_names("default", "loaded", -1)) != LARGE:
+                raise RuntimeError("The peer left some partitions out")
+    costs = {"metasync": ours, "LOAD DATA floor": floor, peers.PEER: peer}
+    print_race(f"First sync of {LARGE:,} partitions into MySQL", costs)
+    return {
+        **at_least("first sync by MySQL, the peer against us", peer.seconds / ours.seconds, 20),
+        **at_most("first sync by MySQL, against LOAD DATA", ours.seconds / floor.seconds, 1.5),
+    }
+
+
+def run_log(stack: Stack, folder: Path) -> dict[str, bool]:
+    table = table_of(LARGE, folder)
+    stack.metastore.stop()
+    without, with_log = [], []
+    for _ in range(ROUNDS):
+        with empty_database(stack) as url:
+            without.append(sync(table, ["--jdbc-url", url], added(LARGE)))
+        with empty_database(stack) as url:
+            sql(
+                url,
+                'DELETE FROM "NOTIFICATION_SEQUENCE";'
+                'INSERT INTO "NOTIFICATION_SEQUENCE" VALUES (1, 2)',
+            )
+            with_log.append(sync(table, ["--jdbc-url", url], added(LARGE)))
+            if (
+                sql(
+                    url, """SELECT 1 FROM "NOTIFICATION_LOG" WHERE "EVENT_TYPE" = 'ADD_PARTITION'"""
+                )
+                == []
+            ):
+                raise RuntimeError("No event was written")
+    costs = {"Without the log": typical(without), "With the log": typical(with_log)}
+    print_race(f"First sync of {LARGE:,} partitions into PostgreSQL", costs)
+    ratio = typical(with_log).seconds / typical(without).seconds
+    return at_most("first sync with the notification log, against without", ratio, 1.5)

@@ -54,7 +54,7 @@ std::string header_text(std::string_view value) {
 }
 
 void refuse_unsupported(std::string_view key, std::string_view value) {
-  if (key == "servicediscoverymode" && value != "zookeeper") {
+  if (key == "servicediscoverymode" && value != "zookeeper" && value != "none" && !value.empty()) {
     unsupported("this serviceDiscoveryMode", "Use zooKeeper, or name the servers.");
   }
   constexpr auto kLogins = std::to_array<std::string_view>(
@@ -257,7 +257,8 @@ Servers parse_url(const Endpoint& endpoint) {
     return ZooKeeperNode::parse(site.quorum, site.hiveserver2_namespace, site.port,
                                 "hive.zookeeper.quorum");
   }
-  if (parts.parameter("serviceDiscoveryMode")) {
+  if (text::equal_ignoring_case(parts.parameter("serviceDiscoveryMode").value_or(""),
+                                "zookeeper")) {
     return ZooKeeperNode::parse(
         parts.hosts, parts.parameter("zooKeeperNamespace").value_or(site.hiveserver2_namespace),
         site.port, "--jdbc-url");

@@ -98,6 +98,10 @@ void EventWriter::finish() {
     next += end - first;
   }
   db.execute(R"(UPDATE "NOTIFICATION_SEQUENCE" SET "NEXT_EVENT_ID" = $1)", {next});
+  // Hive 2's listener reads the counter with no lock, and may be waiting to set it back.
+  session_.after_commit(std::format(
+      R"(UPDATE "NOTIFICATION_SEQUENCE" SET "NEXT_EVENT_ID" = {0} WHERE "NEXT_EVENT_ID" < {0})",
+      next));
 }
 
 }  // namespace metasync::catalog::sql

@@ -179,6 +179,13 @@ void Session::commit(std::string_view task) {
                     task, dialect_->fragments().server, failure.what()));
   }
   is_open_ = false;
+  try {
+    if (!after_commit_.empty()) {
+      db_->execute(after_commit_);
+    }
+  } catch (const Failure&) {
+    db_.reset();
+  }
   roll_back();
 }
 
@@ -196,6 +203,7 @@ void Session::roll_back() {
   is_open_ = has_failed_ = false;
   locks_.clear();
   before_commit_.clear();
+  after_commit_.clear();
   encodable_.clear();
   // After a restore or a failover, old reservations might be void.
   id_ranges_.clear();

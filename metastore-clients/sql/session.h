@@ -52,6 +52,8 @@ class Session {
                               std::string_view text);
   /// Has `work` run last in this transaction, unless that rolls back.
   void before_commit(Work work) { before_commit_.push_back(std::move(work)); }
+  /// Has the statement tried once this transaction has committed.
+  void after_commit(std::string statement) { after_commit_ = std::move(statement); }
   /// Differs from one transaction to the next.
   [[nodiscard]] std::uint64_t transaction_number() const { return transaction_number_; }
 
@@ -86,6 +88,7 @@ class Session {
   std::uint64_t transaction_number_ = 0;
   std::vector<std::int64_t> locks_;
   std::vector<Work> before_commit_;
+  std::string after_commit_;
   /// By an encoding's name and the letters beyond ASCII.
   std::map<std::pair<std::string, std::string>, bool> encodable_;
   std::map<std::string_view, IdRange> id_ranges_;

@@ -58,9 +58,8 @@ class LogReader {
         if (!context_.breaker.is_down(*endpoint_) && !catch_up(stop)) {
           pause = kLongPause;
         }
-      } catch (const CatalogUnavailable& error) {
-        context_.breaker.report(*endpoint_, error.what());
       } catch (const std::exception& error) {
+        // Only the log may be at fault, so it is left to the breaker to find an outage.
         spdlog::log(std::exchange(has_failed_, true) ? spdlog::level::debug : spdlog::level::info,
                     "Changes by hand wait for the next full comparison: {}", error.what());
         own_writes_->forget_before(Clock::now());
@@ -158,7 +157,8 @@ void LogFollower::configure(const config::Config& config) {
   }
   for (const config::Job* job : config.all_jobs()) {
     const std::string identity = catalog::identity_of(*job->endpoint);
-    if (!catalog::back_end_of(*job->endpoint).is_metastore() || readers_.contains(identity)) {
+    if (!job->enabled || !catalog::back_end_of(*job->endpoint).is_metastore() ||
+        readers_.contains(identity)) {
       continue;
     }
     Reader old = std::move(earlier[identity]);
@@ -171,6 +171,11 @@ void LogFollower::configure(const config::Config& config) {
           before = {};
           LogReader(context_, registry_, endpoint, *last_read).follow_until_stopped(stop);
         });
+  }
+  for (auto& [identity, reader] : earlier) {
+    if (reader.thread.joinable()) {
+      retired_.push_back(std::move(reader.thread));
+    }
   }
 }
 

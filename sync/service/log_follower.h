@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "service/table_registry.h"
 #include "service/worker_context.h"
@@ -19,7 +20,10 @@ class LogFollower {
 
   /// Each catalog has a thread of its own, as it may hang. One that stays keeps its place.
   void configure(const config::Config& config);
-  void finish() { readers_.clear(); }
+  void finish() {
+    readers_.clear();
+    retired_.clear();
+  }
 
  private:
   struct Reader {
@@ -30,6 +34,7 @@ class LogFollower {
   WorkerContext& context_;
   const TableRegistry& registry_;
   std::map<std::string, Reader> readers_;  // By the catalog's identity.
+  std::vector<std::jthread> retired_;      // Stopped, but maybe still in a call.
 };
 
 }  // namespace metasync::service

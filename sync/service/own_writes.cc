@@ -69,7 +69,12 @@ class RecordedConnection final : public catalog::Forwarding {
               const std::function<void()>& write) {
     bool has_failed = true;
     writes_->begin(name, kind, batch);
-    const boost::scope::scope_exit end([&] { writes_->end(name, has_failed); });
+    const boost::scope::scope_exit end([&] {
+      if (has_failed) {
+        writes_->withdraw(name, kind, batch);
+      }
+      writes_->end(name);
+    });
     write();
     has_failed = false;
   }
@@ -97,13 +102,21 @@ void OwnWrites::begin(const TableName& name, Kind kind, Partitions partitions) {
   }
 }
 
-void OwnWrites::end(const TableName& name, bool has_failed) {
+void OwnWrites::withdraw(const TableName& name, Kind kind, Partitions partitions) {
+  const std::scoped_lock lock(mutex_);
+  Writes& writes = tables_[name];
+  if (kind == Kind::table) {
+    writes.digests.extract(digest_of(kind));
+  }
+  for (const Partition& partition : partitions) {
+    writes.digests.extract(digest_of(kind, partition.values));
+  }
+}
+
+void OwnWrites::end(const TableName& name) {
   const std::scoped_lock lock(mutex_);
   Writes& writes = tables_[name];
   writes.ended = Clock::now();
-  if (has_failed) {
-    writes.digests.clear();
-  }
   if (--writes.under_way == 0 && writes.digests.empty()) {
     tables_.erase(name);
   }

@@ -24,8 +24,11 @@ class OwnWrites {
   /// Each call of `begin` has one of `end`. A transaction counts as a write, around its own.
   void begin(const catalog::TableName& name, Kind kind = Kind::other,
              std::span<const catalog::Partition> partitions = {});
-  /// After a failure, it is not known which events will come, so none is explained.
-  void end(const catalog::TableName& name, bool has_failed);
+  void end(const catalog::TableName& name);
+  /// Before the `end` of a write that failed. It is not known which of its events will come, so it
+  /// explains none.
+  void withdraw(const catalog::TableName& name, Kind kind,
+                std::span<const catalog::Partition> partitions);
 
   /// Takes what we wrote out of the notification. False if nothing is left of it.
   [[nodiscard]] bool subtract(catalog::Notification& notification);

@@ -164,9 +164,12 @@ class TableTask {
       conclude_unread(run, error);
       return true;
     }
+    // Two services that fail on one table would otherwise set each other off.
+    const bool is_asked =
+        requests.sync && (item_.trigger != Trigger::catalog || retry_.failures == 0);
     if (seen != retry_.tried_timeline || resolved_ != retry_.tried_job) {
       note_behind();
-    } else if (!requests.sync && !retry_.awaits_files &&
+    } else if (!is_asked && !retry_.awaits_files &&
                Clock::now() < retry_.again_at.value_or(Clock::time_point::max())) {
       return !retry_.is_catalog_unavailable;
     }
@@ -187,7 +190,12 @@ class TableTask {
     conclude(run, *outcomes);
     requests.sync = false;
     if (!retry_.waits && !run.catalog_unavailable) {
+      // The next attempt must still mend what was edited.
+      engine::EditedPartitions edited = std::move(requests.edited);
       requests = {.compare = requests.compare};
+      if (!run.error.empty()) {
+        requests.edited = std::move(edited);
+      }
     }
     return !run.catalog_unavailable;
   }

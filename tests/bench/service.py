@@ -28,9 +28,10 @@ TOKEN = "for-the-benchmark"
 
 
 def calls_about_tables(service: Service) -> float:
-    """All but the listing of names, by which each search notices a dropped entry."""
+    """All but the listing of names, by which each search notices a dropped entry, and the log's."""
     calls = "metasync_catalog_call_duration_seconds_count"
-    return service.metric(calls) - service.metric(calls + '{call="list_tables"')
+    others = (f'{calls}{{call="{name}"' for name in ("list_tables", "last_notification_id"))
+    return service.metric(calls) - sum(map(service.metric, others))
 
 
 def make_tables(root: Path, closing: contextlib.ExitStack) -> list[TableWriter]:

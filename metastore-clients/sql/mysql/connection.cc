@@ -53,6 +53,8 @@ Failure::Kind kind_of(int number) {
       return denied;
     case 1040:  // Too many connections.
     case 1053:  // A shutdown.
+    case 1290:  // A server that has become read-only,
+    case 1836:  // so that its name may soon be another's.
     case 1927:  // A connection that was killed,
     case 4031:  // or was idle for too long.
       return lost;
@@ -92,6 +94,7 @@ class ServerConnection final : public Connection {
         place_(std::format("{}/{}", server.authority(), options.database)),
         timeout_(endpoint.call_timeout + kGrace) {
     log_in(options, server, endpoint.connect_timeout);
+    execute("SET NAMES utf8mb4");  // A server may be set to ignore what the login asked for.
     const auto seconds = std::chrono::ceil<std::chrono::seconds>(endpoint.call_timeout).count();
     // Strict, so that nothing is cut or mangled. A client that stalls loses its locks in time.
     execute(
@@ -306,16 +309,7 @@ class ServerConnection final : public Connection {
 }  // namespace
 
 std::unique_ptr<Connection> connect(const Options& options, const Endpoint& endpoint) {
-  for (const Address& server : std::span(options.servers).first(options.servers.size() - 1)) {
-    try {
-      return std::make_unique<ServerConnection>(options, server, endpoint);
-    } catch (const Failure& failure) {
-      if (failure.kind != Failure::Kind::lost) {
-        throw;
-      }
-    }
-  }
-  return std::make_unique<ServerConnection>(options, options.servers.back(), endpoint);
+  return std::make_unique<ServerConnection>(options, options.server, endpoint);
 }
 
 }  // namespace metasync::catalog::mysql

@@ -176,10 +176,12 @@ Options connection_options(const Endpoint& endpoint) {
     if (!address) {
       refuse(std::format("it {}", address.error()));
     }
-    options.servers.push_back(*std::move(address));
+    if (options.server.host.empty()) {
+      options.server = *std::move(address);
+    }
   }
-  if (options.servers.empty() || options.database.empty()) {
-    refuse(options.servers.empty() ? "it names no host" : "it names no database");
+  if (options.server.host.empty() || options.database.empty()) {
+    refuse(options.server.host.empty() ? "it names no host" : "it names no database");
   }
   options.user = options.user.empty() ? "hive" : options.user;  // As Hudi's default.
   read_security(parameters, is_mariadb, endpoint.security, options);

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <string>
-#include <vector>
 
 #include "metasync/catalog/connect.h"
 #include "transport/address.h"
@@ -13,7 +12,7 @@ namespace metasync::catalog::mysql {
 enum class SslMode : std::uint8_t { disabled, preferred, required, verify_ca, verify_identity };
 
 struct Options {
-  std::vector<Address> servers;  // Tried in turn.
+  Address server;  // The first. Any other may be a replica, which must not be written to.
   std::string database;
   std::string user;
   std::string password;

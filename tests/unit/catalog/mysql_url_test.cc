@@ -18,9 +18,7 @@ TEST(MySqlUrl, IsReadAsHiveSiteHasIt) {
                    "&amp;characterEncoding=UTF-8&amp;trustCertificateKeyStoreUrl=file:/t.jks",
        .user = "flag",
        .password = "p"});
-  ASSERT_EQ(options.servers.size(), 2);
-  EXPECT_EQ(options.servers[0].authority() + " " + options.servers[1].authority(),
-            "a:3306 [::1]:7");
+  EXPECT_EQ(options.server.authority(), "a:3306");
   EXPECT_EQ(options.database + " " + options.user + " " + options.password, "hive u@x p");
   EXPECT_EQ(options.stores.trust_store, "/t.jks");
 }

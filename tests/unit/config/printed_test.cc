@@ -35,6 +35,8 @@ std::string sample_for(const Setting& setting) {
   const std::map<std::string_view, std::string> particular{{"sync_strategy", "RO"},
                                                            {"sync_mode", "hms"},
                                                            {"sasl_qop", "auth"},
+                                                           {"metastore_transport", "http"},
+                                                           {"metastore_discovery", "zookeeper"},
                                                            {"cron", "1 * * * *"},
                                                            {"shard", "0/2"},
                                                            {"listen", "localhost:1"},

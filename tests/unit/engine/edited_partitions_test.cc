@@ -28,8 +28,7 @@ TEST_F(EditedPartitionsTest, AreMendedWithNoFullComparison) {
   create().commit({"city=a%2Fb", "city=lima", "city=oslo"});
   settle();
   const Lines right = partitions();
-  catalog.drop_partitions(entry().name,
-                          std::span(catalog.get_all_partitions(entry().name)).first(1));
+  catalog.drop_partitions(entry().name, std::array{catalog.get_all_partitions(entry().name).at(0)});
   catalog.update_partitions_to_table(entry().name,
                                      std::array{catalog::Partition{{"lima"}, "/elsewhere"}});
   catalog.add_partitions_to_table(entry().name,

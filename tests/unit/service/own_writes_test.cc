@@ -11,8 +11,12 @@ class OwnWritesTest : public testing::Test {
  protected:
   void add_oslo(bool has_failed = false) {
     writes.set_wanted(true);
-    writes.begin(name, Kind::add_partitions, std::array{catalog::Partition{{"oslo"}}});
-    writes.end(name, has_failed);
+    const std::array batch{catalog::Partition{{"oslo"}}};
+    writes.begin(name, Kind::add_partitions, batch);
+    if (has_failed) {
+      writes.withdraw(name, Kind::add_partitions, batch);
+    }
+    writes.end(name);
   }
   bool is_foreign(Kind kind) {
     catalog::Notification event{.kind = kind, .name = name, .partitions = {{"oslo"}}};
@@ -38,11 +42,18 @@ TEST_F(OwnWritesTest, OneThatFailedOrLeftNoEventExplainsNone) {
   EXPECT_TRUE(is_foreign(Kind::add_partitions));
 }
 
+TEST_F(OwnWritesTest, AFailureLeavesTheEarlierOnes) {
+  add_oslo();
+  add_oslo(/*has_failed=*/true);
+  EXPECT_FALSE(is_foreign(Kind::add_partitions));
+  EXPECT_TRUE(is_foreign(Kind::add_partitions));
+}
+
 TEST_F(OwnWritesTest, AreKeptUntilTheirTransactionEnds) {
   writes.begin(name);
   add_oslo();
   writes.forget_before(Clock::time_point::max());
-  writes.end(name, /*has_failed=*/false);
+  writes.end(name);
   EXPECT_FALSE(is_foreign(Kind::add_partitions));
 }
 

@@ -24,7 +24,7 @@ part(formats "${reader}/formats/|${lake}/(avro_schema|properties|schema).h" stor
 part(hudi_reader ${reader}/ storage formats)
 
 part(catalog "${clients}/(core|include)/")
-part(transport "${clients}/(transport|security|kerberos|http)/" catalog thrift)
+part(transport "${clients}/(transport|security|kerberos)/" catalog thrift)
 part(hms ${clients}/hms/ catalog transport thrift)
 part(hiveql ${clients}/hiveql/ catalog transport thrift)
 part(postgres ${clients}/sql/postgres/ catalog sql)
@@ -50,7 +50,6 @@ part(report sync/report/ hudi_reader ${api})
 part(collect_api ${public}/collect/ ${api})
 part(collect sync/collect/ collect_api report hudi_reader ${api})
 part(service_api ${public}/service/ runner_api config_api ${api})
-part(webhook_module sync/service/webhook/module.cc service transport)
 part(service sync/service/ service_api runner_api config_api report hudi_reader ${api})
 part(cli sync/cli/ service_api collect_api runner_api config_api report hudi_reader ${api})
 

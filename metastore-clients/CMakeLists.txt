@@ -2,7 +2,6 @@ find_package(Boost REQUIRED CONFIG COMPONENTS url)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
-find_package(ZLIB REQUIRED)
 
 metasync_library(metasync_catalog
   connect.cc datahub/back_end.cc glue/back_end.cc
@@ -23,12 +22,11 @@ metasync_library(metasync_catalog
 target_link_libraries(metasync_catalog
   PUBLIC metasync_common
   PRIVATE metasync_hiveserver2_wire metasync_metastore_wire nlohmann_json::nlohmann_json
-    Boost::url spdlog::spdlog ZLIB::ZLIB
+    Boost::url spdlog::spdlog
     # Thrift's library loads OpenSSL in any case, so TLS needs no module.
     OpenSSL::SSL)
 
 add_subdirectory(datahub)
 add_subdirectory(glue)
-add_subdirectory(http)
 add_subdirectory(kerberos)
 add_subdirectory(sql)

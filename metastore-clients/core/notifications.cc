@@ -2,15 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <new>
 #include <utility>
 
 #include <nlohmann/json.hpp>
-#define ZLIB_CONST
-#include <zlib.h>
 
 #include "metasync/base64.h"
 #include "metasync/catalog/partitions.h"
+#include "metasync/gzip.h"
 #include "metasync/text.h"
 
 namespace metasync::catalog {
@@ -19,7 +17,6 @@ namespace {
 using Json = nlohmann::ordered_json;  // A partition's values come in the order of its keys.
 using Kind = Notification::Kind;
 
-constexpr int kGzipWindow = MAX_WBITS + 16;
 constexpr std::size_t kLongestMessage = std::size_t{64} << 20U;
 
 constexpr auto kKinds =
@@ -29,21 +26,6 @@ constexpr auto kKinds =
                                                       {"ADD_PARTITION", Kind::add_partitions},
                                                       {"ALTER_PARTITION", Kind::alter_partitions},
                                                       {"DROP_PARTITION", Kind::drop_partitions}});
-
-/// Runs zlib's `step` until its stream ends or fails.
-std::string pump(z_stream& stream, std::string_view input, int (*step)(z_stream*, int), int flush) {
-  stream.next_in = reinterpret_cast<const Bytef*>(input.data());
-  stream.avail_in = static_cast<uInt>(input.size());
-  std::string output;
-  std::array<Bytef, 1U << 16U> buffer{};
-  for (int status = Z_OK; status == Z_OK && output.size() < kLongestMessage;) {
-    stream.next_out = buffer.data();
-    stream.avail_out = buffer.size();
-    status = step(&stream, flush);
-    output.append(buffer.data(), stream.next_out);
-  }
-  return output;
-}
 
 PartitionValues values_in(const Json& by_key) {
   PartitionValues values;
@@ -97,31 +79,12 @@ void append_notifications(const StoredEvent& event, std::string_view catalog,
 }
 
 std::string decode_message(std::string_view format, std::string message) {
-  if (format != kGzipMessages) {
-    return message;
-  }
-  z_stream stream{};
-  if (inflateInit2(&stream, kGzipWindow) != Z_OK) {
-    throw std::bad_alloc();
-  }
-  std::string json = pump(stream, from_base64(message), inflate, Z_NO_FLUSH);
-  inflateEnd(&stream);
-  return json;
+  return format == kGzipMessages ? gunzip(from_base64(message), kLongestMessage).bytes
+                                 : std::move(message);
 }
 
 std::string encode_message(std::string_view format, std::string json) {
-  if (format != kGzipMessages) {
-    return json;
-  }
-  z_stream stream{};
-  constexpr int kMemoryLevel = 8;
-  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, kGzipWindow, kMemoryLevel,
-                   Z_DEFAULT_STRATEGY) != Z_OK) {
-    throw std::bad_alloc();
-  }
-  const std::string bytes = pump(stream, json, deflate, Z_FINISH);
-  deflateEnd(&stream);
-  return to_base64(bytes);
+  return format == kGzipMessages ? to_base64(gzip(json)) : std::move(json);
 }
 
 }  // namespace metasync::catalog

@@ -8,7 +8,7 @@ target_link_libraries(metasync_glue_address PUBLIC metasync_catalog)
 metasync_warnings(metasync_glue_address)
 
 metasync_module(glue
-  client.cc http.cc identity.cc indexes.cc module.cc partitions.cc records.cc rules.cc sdk.cc)
+  client.cc http.cc identity.cc indexes.cc module.cc partitions.cc records.cc rules.cc)
 target_link_libraries(metasync_glue_module
   PRIVATE metasync_glue_address aws-cpp-sdk-core aws-cpp-sdk-identity-management aws-cpp-sdk-sts
-    metasync_http nlohmann_json::nlohmann_json spdlog::spdlog Threads::Threads)
+    metasync_aws_sdk metasync_http nlohmann_json::nlohmann_json spdlog::spdlog Threads::Threads)

@@ -4,7 +4,7 @@
 #include <format>
 #include <utility>
 
-#include "glue/sdk.h"
+#include "aws/sdk.h"
 #include "metasync/safe_text.h"
 #include "metasync/system.h"
 
@@ -81,9 +81,8 @@ Reply Http::post(const Request& request) {
       .status = transfer.status, .body = std::move(transfer.body), .was_sent = transfer.was_sent};
   if (transfer.code != CURLE_OK) {
     explain(transfer.code, transfer.detail, request, reply);
-  } else if (curl_header* type = nullptr;
-             curl_easy_header(curl, "x-amzn-ErrorType", 0, CURLH_HEADER, -1, &type) == CURLHE_OK) {
-    reply.error_type = type->value;
+  } else {
+    reply.error_type = http::header(curl, "x-amzn-ErrorType");
   }
   curl_easy_reset(curl);  // It keeps its connection, and forgets the keys.
   const std::scoped_lock lock(mutex_);

@@ -5,11 +5,15 @@
 #include <string>
 #include <vector>
 
+#include "aws/sdk.h"
 #include "glue/address.h"
-#include "glue/sdk.h"
 #include "http/transfer.h"
 
 namespace metasync::catalog::glue {
+
+using aws::Keys;
+using aws::Sdk;
+using aws::variable;
 
 struct Request {
   Address address;

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <optional>
 
+#include "aws/sdk.h"
 #include "glue/http.h"
-#include "glue/sdk.h"
 #include "metasync/catalog/connect.h"
 
 namespace metasync::catalog::glue {

@@ -90,7 +90,7 @@ std::string label(const catalog::TableName& name, const std::string& base_path) 
 }
 
 std::vector<runner::ResolvedJob> tables_of_shard(Context& context) {
-  runner::TableSet found = runner::resolve_tables(context.config);
+  runner::TableSet found = runner::resolve_tables(context.config, context.environment);
   for (const runner::DiscoveryError& failure : found.errors) {
     context.exit_status.fail(failure.error, failure.misconfigured);
   }

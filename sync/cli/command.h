@@ -54,6 +54,7 @@ struct Context {
   bool json = false;
   Palette palette;  // For stdout.
   ExitStatus exit_status;
+  engine::Environment environment;  // In which the tables are found and named.
 };
 
 /// An option that is no setting.

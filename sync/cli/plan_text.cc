@@ -178,10 +178,12 @@ std::string verify_text(const OutcomeRow& row, const DiffStyle& style) {
   }
   if (row.result.drift) {
     const bool missing = plan.entry == engine::EntryChange::create;
+    const std::string lines = (missing && !style.verbose ? "" : diff_lines(plan, style)) +
+                              refusal_lines(plan, style.palette);
+    const char* cause = lines.empty() ? "see the warnings" : "the catalog needs these changes";
     return headline(row, style.palette, Colour::red, "drift",
-                    missing ? "it is not in the catalog" : "the catalog needs these changes") +
-           (missing && !style.verbose ? "" : diff_lines(plan, style)) +
-           refusal_lines(plan, style.palette);
+                    missing ? "it is not in the catalog" : cause) +
+           lines;
   }
   if (row.skipped || row.result.is_absent || !row.error.empty()) {
     return plan_text(row, style);

@@ -66,13 +66,17 @@ constexpr auto kSettings = std::to_array<Setting>({
     {.name = "storage_parallel",
      .kind = Kind::number,
      .fallback = "64",
-     .help = "How many folders of a table are listed at once.",
+     .help = "How many listings of a table are under way at once.",
      .apply = [](JobBuilder& d, const Value& v) { d.process.stores.parallel = v.number(1, 1024); }},
     {.name = "storage_retry_time",
      .kind = Kind::duration,
      .fallback = "20s",
-     .help = "How long a throttled or broken request to S3 or GCS is tried again.",
+     .help = "How long a throttled or broken request to S3, GCS or WebHDFS is tried again.",
      .apply = [](JobBuilder& d, const Value& v) { d.process.stores.retry_time = v.duration(); }},
+    {.name = "use_libhdfs",
+     .help = "Read hdfs locations through Hadoop's Java client, even where hdfs-site.xml gives "
+             "WebHDFS's address.",
+     .apply = [](JobBuilder& d, const Value& v) { d.process.stores.use_libhdfs = v.boolean(); }},
 });
 
 }  // namespace

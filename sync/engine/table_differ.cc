@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <future>
 #include <ranges>
 #include <set>
 #include <utility>
@@ -293,8 +294,7 @@ LakeContent TableDiffer::read_content(Observed& observed) {
     if (environment_.before_full_scan) {
       environment_.before_full_scan();
     }
-    live = snapshot_.live_partitions();
-    read_everything(observed, content);
+    live = read_everything(observed, content);
     if (content.dashes != observed.state.dashes) {
       partitioning = snapshot_.partitioning(mapping, observed.entry, content.dashes);
     }
@@ -310,11 +310,30 @@ LakeContent TableDiffer::read_content(Observed& observed) {
   return content;
 }
 
-void TableDiffer::read_everything(Observed& observed, LakeContent& content) {
+/// Returns the live partitions.
+source::Paths TableDiffer::read_everything(Observed& observed, LakeContent& content) {
   const std::optional<catalog::Table>& entry = observed.entry;
-  if (entry && !entry->partition_keys.empty()) {
+  const bool has_partitions = entry && !entry->partition_keys.empty();
+  // A disk is listed as fast as an index is read, and has no delay to hide.
+  const bool is_remote = has_partitions && !Location(settings_.base_path).is_local();
+  const bool uses_index = is_remote && settings_.policy.use_index && is_at(*entry, location_);
+  auto listing = std::async(is_remote ? std::launch::async : std::launch::deferred, [&] {
+    return uses_index ? snapshot_.indexed_partitions() : snapshot_.live_partitions();
+  });
+  if (!is_remote) {
+    listing.wait();
+  }
+  if (has_partitions) {
     observed.partitions = catalog_.get_partitions_in_batches(
         *entry, catalog_.list_partitions(*entry), settings_.batch_size.value());
+  }
+  source::Paths live = listing.get();
+  if (uses_index) {
+    source::Paths registered = relative_paths(observed.partitions);
+    std::ranges::sort(registered);
+    source::Paths unregistered;
+    std::ranges::set_difference(live, registered, std::back_inserter(unregistered));
+    live = snapshot_.confirm_live(unregistered).value_or(std::move(live));
   }
   if (entry && source::is_made_by_spark(*entry, settings_.mapping)) {
     // Its ADD PARTITION must not lose its effect.
@@ -327,6 +346,7 @@ void TableDiffer::read_everything(Observed& observed, LakeContent& content) {
   content.missing =
       snapshot_.all_missing(observed.state.missing.paths, observed.partitions, is_new_here);
   content.dashes = has_dashes(observed.partitions);
+  return live;
 }
 
 /// The older schemas and the catalog's check are read only if a column may change.

@@ -39,7 +39,7 @@ class TableDiffer {
   [[nodiscard]] Decision decide_from(Desired desired, Observed observed);
   /// Fills in `observed.partitions`.
   [[nodiscard]] LakeContent read_content(Observed& observed);
-  void read_everything(Observed& observed, LakeContent& content);
+  source::Paths read_everything(Observed& observed, LakeContent& content);
   [[nodiscard]] source::Paths read_candidates(const source::Partitioning& partitioning,
                                               Observed& observed, LakeContent& content);
   void read_for_schema_change(LakeContent& content, Observed& observed);

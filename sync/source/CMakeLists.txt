@@ -7,4 +7,5 @@ metasync_sync_library(metasync_source
   hudi/partitioning.cc hudi/snapshot.cc hudi/source.cc)
 target_link_libraries(metasync_source
   PUBLIC metasync_catalog metasync_lake PRIVATE Boost::headers nlohmann_json::nlohmann_json)
-add_dependencies(metasync_source metasync_arrow_module metasync_stores_module)
+add_dependencies(metasync_source
+  metasync_arrow_module metasync_aws_module metasync_http_stores_module metasync_stores_module)

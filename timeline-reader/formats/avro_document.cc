@@ -12,18 +12,26 @@ using enum AvroType::Kind;
 
 constexpr std::string_view kMagic = "Obj\x01";
 constexpr std::int64_t kSyncMarkerBytes = 16;
+constexpr const char* kDamagedBlock = "its Avro block is damaged";
 
 /// Avro's binary encoding.
 class Input {
  public:
-  explicit Input(std::string_view input) : rest_(input), steps_left_(1024 + (8 * input.size())) {}
+  /// With `next`, what is taken is valid until the next call. It must outlive this object.
+  explicit Input(std::string_view input, const NextPiece* next = nullptr)
+      : rest_(input), next_(next), steps_left_(1024 + (kStepsPerByte * input.size())) {}
+
+  [[nodiscard]] bool comes_in_pieces() const { return next_ != nullptr; }
+  [[nodiscard]] std::uint64_t position() const { return position_; }
 
   std::string_view take(std::int64_t count) {
-    if (count < 0 || static_cast<std::uint64_t>(count) > rest_.size()) {
-      throw Malformed("the Avro data ends too early");
+    const auto size = static_cast<std::uint64_t>(count);
+    if (size > rest_.size()) [[unlikely]] {
+      fill(size);
     }
-    const std::string_view taken = rest_.substr(0, static_cast<std::size_t>(count));
-    rest_.remove_prefix(taken.size());
+    const std::string_view taken = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+    position_ += size;
     return taken;
   }
 
@@ -62,7 +70,24 @@ class Input {
   }
 
  private:
+  static constexpr std::uint64_t kStepsPerByte = 8;
+
+  void fill(std::uint64_t size) {
+    while (size > rest_.size()) {
+      std::string piece = next_ != nullptr && size <= kMaxStreamedValueBytes ? (*next_)() : "";
+      if (piece.empty()) {
+        throw Malformed("the Avro data ends too early");
+      }
+      steps_left_ += kStepsPerByte * piece.size();
+      held_ = std::string(rest_) + piece;
+      rest_ = held_;
+    }
+  }
+
   std::string_view rest_;
+  const NextPiece* next_;
+  std::string held_;
+  std::uint64_t position_ = 0;
   std::uint64_t steps_left_;
 };
 
@@ -98,7 +123,9 @@ class AvroValue final : public Value {
       }
     } else if (begin(map)) {
       input_->each_in_blocks([&] {
-        const std::string_view key = input_->text();
+        std::string_view key = input_->text();
+        const std::string held(input_->comes_in_pieces() ? key : "");
+        key = input_->comes_in_pieces() ? held : key;
         read_child([&](Value& value) { visit(key, value); });
       });
     }
@@ -178,31 +205,57 @@ class AvroValue final : public Value {
   bool was_read_ = false;
 };
 
+struct ContainerHeader {
+  std::string schema;
+  std::string sync_marker;
+};
+
+/// Reads up to the size of the first block.
+ContainerHeader read_header(Input& file) {
+  ContainerHeader header;
+  file.take(kMagic.size());
+  file.each_in_blocks([&] {
+    const std::string key(file.text());
+    const std::string_view value = file.text();
+    if (key == "avro.schema") {
+      header.schema = value;
+    } else if (key == "avro.codec" && value != "null") {
+      throw Malformed(std::format("it is compressed with {:?}, which Hudi does not do", value));
+    }
+  });
+  header.sync_marker = file.take(kSyncMarkerBytes);
+  if (file.number() < 1) {
+    throw Malformed(kDamagedBlock);
+  }
+  return header;
+}
+
 }  // namespace
 
 bool is_avro(std::string_view bytes) { return bytes.starts_with(kMagic); }
 
 void read_avro(std::string_view bytes, const std::function<void(Value&)>& visit) {
   Input file(bytes);
-  file.take(kMagic.size());
-  std::string_view schema_json;
-  file.each_in_blocks([&] {
-    const std::string_view key = file.text();
-    const std::string_view value = file.text();
-    if (key == "avro.schema") {
-      schema_json = value;
-    } else if (key == "avro.codec" && value != "null") {
-      throw Malformed(std::format("it is compressed with {:?}, which Hudi does not do", value));
-    }
-  });
-  const std::string_view sync_marker = file.take(kSyncMarkerBytes);
-  const std::int64_t records = file.number();
+  const ContainerHeader header = read_header(file);
   Input block(file.text());
-  if (records < 1 || file.take(kSyncMarkerBytes) != sync_marker) {
-    throw Malformed("its Avro block is damaged");
+  if (file.take(kSyncMarkerBytes) != header.sync_marker) {
+    throw Malformed(kDamagedBlock);
   }
-  const AvroSchema schema(schema_json);
+  const AvroSchema schema(header.schema);
   AvroValue::read(block, schema.root(), 0, visit);
+}
+
+void read_avro(std::string_view first, const NextPiece& next,
+               const std::function<void(Value&)>& visit) {
+  Input file(first, &next);
+  const ContainerHeader header = read_header(file);
+  const auto size = static_cast<std::uint64_t>(file.number());
+  const std::uint64_t start = file.position();
+  const AvroSchema schema(header.schema);
+  AvroValue::read(file, schema.root(), 0, visit);
+  if (file.position() - start != size || file.take(kSyncMarkerBytes) != header.sync_marker) {
+    throw Malformed(kDamagedBlock);
+  }
 }
 
 void read_avro_value(std::string_view bytes, const AvroType& type,

@@ -25,7 +25,7 @@ class Value {
   /// Of an object, record or map.
   virtual void each_member(const std::function<void(std::string_view, Value&)>& visit) = 0;
   virtual void each_item(const std::function<void(Value&)>& visit) = 0;
-  /// Valid until the file has been read.
+  /// Valid until the file has been read or, in one that comes in pieces, until the next call.
   [[nodiscard]] virtual std::string_view text() = 0;
   [[nodiscard]] virtual bool flag() = 0;
   [[nodiscard]] virtual std::int64_t integer() = 0;
@@ -45,6 +45,23 @@ inline void read_document(std::string bytes, const std::function<void(Value&)>& 
     read_avro(bytes, visit);
   } else if (!bytes.empty()) {
     read_json(bytes, visit);
+  }
+}
+
+/// Gives a file's next piece, or "" at its end.
+using NextPiece = std::function<std::string()>;
+
+/// These hold one piece of the file at a time. `first` is its first.
+void read_json(std::string first, const NextPiece& next, const std::function<void(Value&)>& visit);
+void read_avro(std::string_view first, const NextPiece& next,
+               const std::function<void(Value&)>& visit);
+
+inline void read_document(const NextPiece& next, const std::function<void(Value&)>& visit) {
+  std::string first = next();
+  if (is_avro(first)) {
+    read_avro(first, next, visit);
+  } else if (!first.empty()) {
+    read_json(std::move(first), next, visit);
   }
 }
 

@@ -31,8 +31,13 @@ std::optional<DataFile> parse_base(std::string_view name) {
 }  // namespace
 
 std::optional<DataFile> DataFile::parse(std::string_view name) {
+  const std::optional<DataFile> file = parse_in_metadata_table(name);
+  return file && is_instant_time(file->time) ? file : std::nullopt;
+}
+
+std::optional<DataFile> DataFile::parse_in_metadata_table(std::string_view name) {
   const std::optional<DataFile> file = name.starts_with('.') ? parse_log(name) : parse_base(name);
-  return file && !file->file_id.empty() && is_instant_time(file->time) ? file : std::nullopt;
+  return file && !file->file_id.empty() && text::is_digits(file->time) ? file : std::nullopt;
 }
 
 bool is_instant_time(std::string_view text) {

@@ -14,6 +14,8 @@ struct DataFile {
 
   /// Nullopt for a name that is not Hudi's.
   [[nodiscard]] static std::optional<DataFile> parse(std::string_view name);
+  /// The same for a file of the metadata table, whose times may have three more digits.
+  [[nodiscard]] static std::optional<DataFile> parse_in_metadata_table(std::string_view name);
 };
 
 /// Whether it has the 14 or 17 digits of an instant's time.

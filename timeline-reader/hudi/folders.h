@@ -21,4 +21,10 @@ void list_each(const Table& table, std::span<const std::string> folders,
 /// Visits every folder that may be one of the table's partitions, in any order.
 void for_each_folder(const Table& table, const FolderVisitor& visit);
 
+/// The same, but a folder among `known`, which are sorted, is not listed or visited unless another
+/// of those lies below it. Returns those that were passed over and exist, in any order.
+[[nodiscard]] std::vector<std::string> for_each_folder_but(const Table& table,
+                                                           std::span<const std::string> known,
+                                                           const FolderVisitor& visit);
+
 }  // namespace metasync::lake

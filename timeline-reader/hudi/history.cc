@@ -22,6 +22,25 @@ bool changes_files(const Instant& instant) {
          instant.action != Action::indexing;
 }
 
+/// A larger file is read in pieces.
+constexpr std::uint64_t kLargestWholeFile = 8 * kMebibyte;
+constexpr std::uint64_t kPieceBytes = 4 * kMebibyte;
+
+/// To keep all of a small file saves reading it again.
+Detail worth_keeping(const Instant& instant, Detail wanted) {
+  return wanted == Detail::partitions && instant.file.size <= kLargestWholeFile ? Detail::all
+                                                                                : wanted;
+}
+
+void check_size(const Table& table, const std::string& path, std::uint64_t size) {
+  if (size > kMaxTimelineFileBytes) {
+    throw LakeError(std::format(
+        "{:?} is over {} MiB, the limit for a file of the timeline. Have the writer make smaller "
+        "commits.",
+        table.describe(path), kMaxTimelineFileBytes / kMebibyte));
+  }
+}
+
 }  // namespace
 
 History::History(Table table) : table_(std::move(table)), timeline_(table_.read_timeline()) {
@@ -32,8 +51,9 @@ History::History(Table table) : table_(std::move(table)), timeline_(table_.read_
 }
 
 const InstantDetails* History::find(const Instant& instant, Detail detail) const {
-  for (const Detail enough : {Detail::all, detail}) {
-    if (const auto found = details_.find({instant.file.name, enough}); found != details_.end()) {
+  for (const Detail enough : {Detail::all, Detail::partitions, Detail::without_writes}) {
+    if (const auto found = details_.find({instant.file.name, enough});
+        enough >= detail && found != details_.end()) {
       return &found->second;
     }
   }
@@ -44,6 +64,7 @@ const InstantDetails& History::details(const Instant& instant, Detail detail) {
   if (const InstantDetails* known = find(instant, detail)) {
     return *known;
   }
+  detail = worth_keeping(instant, detail);
   return details_[{instant.file.name, detail}] = read(instant, detail);
 }
 
@@ -55,10 +76,12 @@ void History::read_ahead(std::span<const Instant> instants, Detail detail) {
     }
   }
   std::vector<InstantDetails> parsed(unread.size());
-  for_each_index(unread.size(), table_.storage().reads_at_once(),
-                 [&](std::size_t index) { parsed[index] = read(*unread[index], detail); });
+  for_each_index(unread.size(), table_.storage().reads_at_once(), [&](std::size_t index) {
+    parsed[index] = read(*unread[index], worth_keeping(*unread[index], detail));
+  });
   for (std::size_t index = 0; index < unread.size(); ++index) {
-    details_[{unread[index]->file.name, detail}] = std::move(parsed[index]);
+    details_[{unread[index]->file.name, worth_keeping(*unread[index], detail)}] =
+        std::move(parsed[index]);
   }
 }
 
@@ -75,7 +98,7 @@ std::set<std::string> History::written_partitions(
     }
   };
   for_each_index(commits.size(), table_.storage().reads_at_once(), [&](std::size_t index) {
-    if (const InstantDetails* known = find(commits[index], Detail::all)) {
+    if (const InstantDetails* known = find(commits[index], Detail::partitions)) {
       for (const auto& [path, effect] : known->partitions) {
         if (!effect.written.empty()) {
           note(path);
@@ -99,14 +122,33 @@ std::set<std::string> History::written_partitions(
 
 InstantDetails History::read(const Instant& instant, Detail detail,
                              const InstantDetails::PathVisitor& written) const {
-  std::optional<std::string> bytes =
-      read_timeline_file(table_, table_.config().timeline_folder, instant.file);
-  if (!bytes || bytes->size() != instant.file.size) {
-    throw LakeChanged(std::format("{:?} was {} while the table was being read. Run again.",
-                                  describe(instant), bytes ? "changed" : "archived or undone"));
-  }
+  const std::string path = join_path(table_.config().timeline_folder, instant.file.name);
+  const std::uint64_t size = instant.file.size;
+  check_size(table_, path, size);
+  const bool is_read_whole = size <= kLargestWholeFile;
+  std::uint64_t offset = 0;
+  const NextPiece next = [&] {
+    const std::uint64_t length = is_read_whole ? size : std::min(kPieceBytes, size - offset);
+    if (length == 0 && offset > 0) {
+      return std::string();
+    }
+    // One byte more shows up a file that is still growing.
+    std::optional<std::string> bytes =
+        table_.storage().read(path, {offset, length + (offset + length == size ? 1 : 0)});
+    if (!bytes || bytes->size() != length) {
+      throw LakeChanged(std::format("{:?} was {} while the table was being read. Run again.",
+                                    describe(instant), bytes ? "changed" : "archived or undone"));
+    }
+    offset += length;
+    return *std::move(bytes);
+  };
   try {
-    return InstantDetails::parse(*std::move(bytes), detail, written);
+    if (is_read_whole) {
+      return InstantDetails::parse(next(), detail, written);
+    }
+    InstantDetails details;
+    read_document(next, [&](Value& root) { details.read(root, detail, written); });
+    return details;
   } catch (const Malformed& cause) {
     throw LakeError(
         std::format("{:?} is cut off or damaged: {}. Restore the file, or roll the instant back "
@@ -162,12 +204,7 @@ std::string History::describe(const Instant& instant) const {
 std::optional<std::string> read_timeline_file(const Table& table, std::string_view folder,
                                               const FileStatus& file) {
   const std::string path = join_path(folder, file.name);
-  if (file.size > kMaxTimelineFileBytes) {
-    throw LakeError(std::format(
-        "{:?} is over {} MiB, the limit for a file of the timeline. Have the writer make smaller "
-        "commits.",
-        table.describe(path), kMaxTimelineFileBytes / kMebibyte));
-  }
+  check_size(table, path, file.size);
   // One byte more shows up a file that is still growing.
   return table.storage().read(path, {.length = file.size + 1});
 }

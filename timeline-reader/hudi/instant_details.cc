@@ -26,9 +26,13 @@ std::string_view kept(std::string_view text, std::pmr::memory_resource& names) {
   return {copy, text.size()};
 }
 
-void read_write_stats(Value& stats, PartitionEffect& effect, std::pmr::memory_resource& names) {
+void read_write_stats(Value& stats, Detail detail, PartitionEffect& effect,
+                      std::pmr::memory_resource& names) {
   std::string file_id;
   stats.each_item([&](Value& stat) {
+    if (detail != Detail::all && !effect.written.empty()) {
+      return;
+    }
     WrittenFile file;
     file_id.clear();
     stat.each_member([&](std::string_view key, Value& value) {
@@ -117,11 +121,11 @@ bool skim_writes(Value& by_path, const InstantDetails::PathVisitor& written) {
 
 void InstantDetails::read_member(std::string_view key, Value& value, Detail detail,
                                  const PathVisitor& written) {
-  if (key == "partitionToWriteStats" && detail == Detail::all) {
+  if (key == "partitionToWriteStats" && detail != Detail::without_writes) {
     read_partitions(
         value,
         [&](Value& stats, PartitionEffect& effect) {
-          read_write_stats(stats, effect, *names);
+          read_write_stats(stats, detail, effect, *names);
           has_writes |= !effect.written.empty();
         },
         *this);
@@ -146,14 +150,14 @@ void InstantDetails::read_member(std::string_view key, Value& value, Detail deta
   }
 }
 
+void InstantDetails::read(Value& metadata, Detail detail, const PathVisitor& written) {
+  metadata.each_member(
+      [&](std::string_view key, Value& value) { read_member(key, value, detail, written); });
+}
+
 InstantDetails InstantDetails::parse(std::string bytes, Detail detail, const PathVisitor& written) {
   InstantDetails details;
-  const auto read_root = [&](Value& root) {
-    root.each_member([&](std::string_view key, Value& value) {
-      details.read_member(key, value, detail, written);
-    });
-  };
-  read_document(std::move(bytes), read_root);
+  read_document(std::move(bytes), [&](Value& root) { details.read(root, detail, written); });
   return details;
 }
 

@@ -37,7 +37,11 @@ struct PartitionEffect {
 };
 
 /// How much of a file to keep. Write stats are nearly all of a large commit.
-enum class Detail : std::uint8_t { without_writes, all };
+enum class Detail : std::uint8_t {
+  without_writes,
+  partitions,  // Of each partition's written files, only the first.
+  all,
+};
 
 /// What the file of a completed commit, clean, rollback or restore says.
 struct InstantDetails {
@@ -57,6 +61,9 @@ struct InstantDetails {
   /// partition that has any. Throws Malformed.
   [[nodiscard]] static InstantDetails parse(std::string bytes, Detail detail,
                                             const PathVisitor& written = {});
+
+  /// Takes in an instant's metadata, as `parse` does.
+  void read(Value& metadata, Detail detail, const PathVisitor& written);
 
   /// Takes in one member of an instant's metadata. Throws Malformed.
   void read_member(std::string_view key, Value& value, Detail detail,

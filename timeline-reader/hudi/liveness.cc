@@ -129,7 +129,7 @@ NotLiveReason Liveness::why_not_live(const std::string& partition,
                                      std::span<const Instant> unseen) {
   // As a rule the last of the new instants has just deleted it, and no older one need be read.
   for (const Instant& instant : std::views::reverse(unseen)) {
-    const auto& partitions = history_->details(instant, Detail::all).partitions;
+    const auto& partitions = history_->details(instant, Detail::partitions).partitions;
     if (const auto found = partitions.find(partition); found != partitions.end()) {
       if (found->second.empties()) {
         return NotLiveReason::removed;

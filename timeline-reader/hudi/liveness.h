@@ -18,6 +18,11 @@ class Liveness {
   [[nodiscard]] bool is_live(const std::string& partition, std::span<const FileStatus> entries,
                              std::span<const Instant> unseen);
 
+  /// Whether the files' names alone show that it is live.
+  [[nodiscard]] bool is_live_by_names(const std::string& partition,
+                                      std::span<const FileStatus> entries,
+                                      std::span<const Instant> unseen);
+
   [[nodiscard]] NotLiveReason why_not_live(const std::string& partition,
                                            std::span<const Instant> unseen);
 
@@ -26,9 +31,6 @@ class Liveness {
   }
 
  private:
-  [[nodiscard]] bool is_live_by_names(const std::string& partition,
-                                      std::span<const FileStatus> entries,
-                                      std::span<const Instant> unseen);
   [[nodiscard]] bool is_live_by_write_stats(const std::string& partition,
                                             std::span<const FileStatus> entries);
   /// Whether a file's name leaves open that it is committed. Notes a stray on the way.

@@ -9,6 +9,7 @@
 #include "hudi/folders.h"
 #include "hudi/history.h"
 #include "hudi/liveness.h"
+#include "hudi/metadata/file_index.h"
 #include "hudi/schema_source.h"
 #include "metasync/errors.h"
 
@@ -33,7 +34,7 @@ void require_one_layout(const Table& table) {
 std::optional<std::string> last_written_partition(History& history) {
   for (const Instant& commit : std::views::reverse(history.timeline().commits())) {
     const std::string* greatest = nullptr;
-    for (const auto& [path, effect] : history.details(commit, Detail::all).partitions) {
+    for (const auto& [path, effect] : history.details(commit, Detail::partitions).partitions) {
       if (!effect.written.empty() && (greatest == nullptr || path > *greatest)) {
         greatest = &path;
       }
@@ -54,6 +55,10 @@ struct Snapshot::Impl {
   Liveness liveness;
   Schema schema;
   std::optional<std::vector<std::string>> live;
+  /// If `live` rests on the metadata table: what that holds to be live, and those of them whose
+  /// folders were only looked for. Both are sorted.
+  std::optional<std::vector<std::string>> indexed;
+  std::vector<std::string> unlisted;
   std::map<std::string, bool> checked;
   std::optional<std::optional<std::set<std::string>>> archived;  // Once it has been read.
 };
@@ -114,11 +119,61 @@ const std::vector<std::string>& Snapshot::live_partitions() {
   return *impl_->live;
 }
 
+const std::vector<std::string>& Snapshot::indexed_partitions() {
+  std::vector<std::string> indexed;
+  const auto note = [&](const std::string& folder, std::span<const FileStatus> files) {
+    if (impl_->liveness.is_live_by_names(folder, files, {})) {
+      indexed.push_back(folder);
+    }
+  };
+  if (impl_->live || !read_file_index(table(), timeline(), note)) {
+    return live_partitions();
+  }
+  require_one_layout(table());
+  std::ranges::sort(indexed);
+  std::vector<std::string> live;
+  impl_->unlisted = for_each_folder_but(
+      table(), indexed, [&](const std::string& folder, std::span<const FileStatus> entries) {
+        if (impl_->liveness.is_live(folder, entries, {})) {
+          live.push_back(folder);
+        }
+      });
+  live.append_range(impl_->unlisted);
+  std::ranges::sort(live);
+  std::ranges::sort(impl_->unlisted);
+  impl_->indexed = std::move(indexed);
+  return impl_->live.emplace(std::move(live));
+}
+
+void Snapshot::confirm_live(std::span<const std::string> partitions) {
+  // About as many as one request of a flat listing covers.
+  constexpr std::size_t kFoldersInAPage = 32;
+  std::vector<std::string> wanted;
+  std::ranges::copy_if(partitions, std::back_inserter(wanted), [&](const std::string& path) {
+    return std::ranges::binary_search(impl_->unlisted, path);
+  });
+  constexpr std::size_t kMostListedSingly = 1000;
+  if (wanted.size() >
+      std::clamp(impl_->unlisted.size() / kFoldersInAPage, kFoldersInAPage, kMostListedSingly)) {
+    impl_->live.reset();
+    impl_->indexed.reset();
+    impl_->unlisted.clear();
+    return;
+  }
+  list_each(table(), wanted, [&](const std::string& folder, std::span<const FileStatus> entries) {
+    if (impl_->live && !impl_->liveness.is_live(folder, entries, {})) {
+      std::erase(*impl_->live, folder);
+    }
+    std::erase(impl_->unlisted, folder);
+  });
+}
+
 TouchedPartitions Snapshot::touched_by(std::span<const Instant> instants) {
-  impl_->history.read_ahead(instants, Detail::all);
+  impl_->history.read_ahead(instants, Detail::partitions);
   std::map<std::string_view, bool> shrank;
   for (const Instant& instant : instants) {
-    for (const auto& [path, effect] : impl_->history.details(instant, Detail::all).partitions) {
+    for (const auto& [path, effect] :
+         impl_->history.details(instant, Detail::partitions).partitions) {
       shrank[path] |= effect.shrinks();
     }
   }
@@ -154,6 +209,11 @@ void Snapshot::prefetch_liveness(std::span<const std::string> partitions,
 
 std::set<std::string> Snapshot::written_but_not_live() {
   const std::vector<std::string>& live = live_partitions();
+  if (impl_->indexed) {
+    std::set<std::string> absent;
+    std::ranges::set_difference(*impl_->indexed, live, std::inserter(absent, absent.end()));
+    return absent;
+  }
   return impl_->history.written_partitions(
       [&](const std::string& path) { return !std::ranges::binary_search(live, path); });
 }

@@ -1,5 +1,6 @@
 #include "metasync/lake/table_config.h"
 
+#include <algorithm>
 #include <format>
 #include <map>
 
@@ -86,6 +87,14 @@ bool has_timestamp_key_generator(const Keys& keys) {
       .contains("timestamp");
 }
 
+bool has_built_files_partition(const Keys& keys) {
+  const auto names_it = [&](const std::string& key) {
+    return std::ranges::contains(text::split_list(keys.get(key)), "files");
+  };
+  return names_it("hoodie.table.metadata.partitions") &&
+         !names_it("hoodie.table.metadata.partitions.inflight");
+}
+
 std::vector<PartitionField> read_partition_fields(const Keys& keys) {
   std::vector<PartitionField> fields;
   for (const std::string& item : text::split_list(keys.get("hoodie.table.partition.fields"))) {
@@ -127,6 +136,7 @@ TableConfig TableConfig::parse(std::string_view content, std::string_view file) 
       .extractor_class = keys.get("hoodie.table.partition_extractor_class"),
       .create_schema = keys.get("hoodie.table.create.schema"),
       .utc_timeline = text::equal_ignoring_case(keys.get("hoodie.table.timeline.timezone"), "utc"),
+      .has_file_index = has_built_files_partition(keys),
   };
   if (config.name.empty()) {
     keys.reject("hoodie.table.name", "the table's name");

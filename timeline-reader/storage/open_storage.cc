@@ -23,10 +23,15 @@ constexpr auto kSchemes = std::to_array<Scheme>({
     {"s3", StoreKind::s3},
     {"s3a", StoreKind::s3},
     {"s3n", StoreKind::s3},
+    {"oss", StoreKind::oss},
+    {"cosn", StoreKind::cos},
+    {"obs", StoreKind::obs},
     {"gs", StoreKind::gcs},
     {"abfs", StoreKind::azure},
     {"abfss", StoreKind::azure},
     {"hdfs", StoreKind::hdfs},
+    {"webhdfs", StoreKind::webhdfs},
+    {"swebhdfs", StoreKind::swebhdfs},
 });
 
 struct Configured {
@@ -76,14 +81,27 @@ std::shared_ptr<const Storage> open_storage(const Location& root) {
   const auto* scheme = std::ranges::find(kSchemes, root.scheme(), &Scheme::name);
   if (scheme == kSchemes.end()) {
     throw ConfigError(std::format(
-        "{:?}: {} storage is not supported. Give a local path, or s3, s3a, gs, abfs, abfss or "
-        "hdfs. With --location-map, the catalog can still hold this location.",
+        "{:?}: {} storage is not supported. Give a local path, or s3, s3a, gs, abfs, abfss, "
+        "oss, cosn, obs, hdfs, webhdfs or swebhdfs. With --location-map, the catalog can still "
+        "hold this location.",
         root.text(), root.scheme()));
   }
-  configured().close = &module_function<CloseStores>("stores", "metasync_close_stores");
+  if (root.authority().empty() && scheme->kind != StoreKind::hdfs) {
+    throw ConfigError(std::format("{:?} names no bucket, container or host. Write {}://NAME/PATH.",
+                                  root.text(), root.scheme()));
+  }
   std::shared_ptr<const Storage> storage;
-  module_function<OpenStore>("stores", "metasync_open_store")(scheme->kind, root,
+  const auto open_with = [&](std::string_view module) {
+    module_function<OpenStore>(module, "metasync_open_store")(scheme->kind, root,
                                                               current_settings(), storage);
+  };
+  if (scheme->kind != StoreKind::gcs && scheme->kind != StoreKind::azure) {
+    configured().close = &module_function<CloseStores>("http_stores", "metasync_close_stores");
+    open_with("http_stores");
+  }
+  if (!storage) {
+    open_with("stores");
+  }
   return storage;
 }
 

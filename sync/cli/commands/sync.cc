@@ -1,3 +1,6 @@
+#include <memory>
+#include <utility>
+
 #include "command.h"
 #include "json.h"
 #include "plan_text.h"
@@ -18,11 +21,22 @@ void run(Context& context) {
   const config::Config& config = context.config;
   const bool is_alone = config.process.parallel == 1 || config.has_one_table();
   report::AuditLog audit_log(config.process.audit_log);
+  // A lone table is synced as soon as its name has been read, so it need not be opened twice.
+  const auto opened = std::make_shared<std::shared_ptr<const source::Source>>();
+  if (config.jobs.size() == 1 && config.roots.empty()) {
+    context.environment.open_source = [opened](const Location& location, auto storage) {
+      return *opened = source::open(location, std::move(storage));
+    };
+  }
   const auto rows = for_each_outcome(
       context,
       [&](std::span<const engine::Target> targets) {
         Progress progress;
         engine::Environment environment;
+        environment.open_source = [opened](const Location& location, auto storage) {
+          return *opened ? std::exchange(*opened, nullptr)
+                         : source::open(location, std::move(storage));
+        };
         if (is_alone) {
           environment.progress = std::bind_front(&Progress::show, &progress);
         }

@@ -10,7 +10,7 @@
 METASYNC_MODULE_ENTRY metasync::service::webhook::Post metasync_post_webhook;
 
 void metasync_post_webhook(const std::string& url, const std::string& body, std::string& failure) {
-  namespace http = metasync::catalog::http;
+  namespace http = metasync::http;
   constexpr std::chrono::seconds kTimeout(5);
   const http::Handle curl = http::new_handle();
   if (const std::string authorities = metasync::system_authorities(); !authorities.empty()) {

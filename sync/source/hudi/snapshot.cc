@@ -64,7 +64,18 @@ class HudiSnapshot final : public Snapshot {
 
   const std::vector<Commit>& commits() const override { return commits_; }
   const lake::Schema& schema() override { return lake_.schema(); }
-  Paths live_partitions() override { return lake_.live_partitions(); }
+  Paths indexed_partitions() override { return lake_.indexed_partitions(); }
+
+  // The table's entries share this snapshot, and an earlier one may have used the index.
+  Paths live_partitions() override {
+    lake_.confirm_live(Paths(lake_.live_partitions()));
+    return lake_.live_partitions();
+  }
+
+  std::optional<Paths> confirm_live(const Paths& unregistered) override {
+    lake_.confirm_live(unregistered);
+    return lake_.live_partitions();
+  }
 
   std::unique_ptr<Partitioning> partitioning(const MappingSettings& mapping,
                                              const std::optional<catalog::Table>& entry,
@@ -114,6 +125,7 @@ class HudiSnapshot final : public Snapshot {
 
   Paths live_among(const Paths& paths, const Cursor& since) override {
     const std::vector<lake::Instant> unseen = new_instants_since(since).instants;
+    lake_.confirm_live(paths);
     lake_.prefetch_liveness(paths, unseen);
     Paths live;
     std::ranges::copy_if(paths, std::back_inserter(live),

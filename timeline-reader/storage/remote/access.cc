@@ -4,6 +4,7 @@
 #include <format>
 
 #include "metasync/errors.h"
+#include "metasync/location.h"
 #include "metasync/safe_text.h"
 #include "metasync/system.h"
 #include "metasync/text.h"
@@ -34,6 +35,20 @@ SettingWithOrigin property(const HadoopProperties& hadoop, std::string_view name
     return {};
   }
   return {found->second.value, std::format("{} ({})", found->second.name, found->second.place)};
+}
+
+std::string name_node(const std::string& authority, const HadoopProperties& hadoop) {
+  if (!authority.empty()) {
+    return authority;
+  }
+  const Location fallback(
+      first_of({property(hadoop, "fs.defaultFS"), property(hadoop, "fs.default.name")}).value);
+  if (fallback.scheme() != "hdfs" || fallback.authority().empty()) {
+    throw ConfigError(
+        "The hdfs location names no name node, and fs.defaultFS is not HDFS. Write "
+        "hdfs://HOST:PORT/PATH, or set HADOOP_CONF_DIR to the folder that holds core-site.xml.");
+  }
+  return fallback.authority();
 }
 
 Endpoint Endpoint::parse(const SettingWithOrigin& url, std::string_view usual_scheme) {

@@ -28,7 +28,10 @@ struct SettingWithOrigin {
 
 [[nodiscard]] SettingWithOrigin property(const HadoopProperties& hadoop, std::string_view name);
 
-/// A server's URL in the two parts that Arrow takes.
+/// The authority of an hdfs location, or else that of fs.defaultFS. Throws ConfigError.
+[[nodiscard]] std::string name_node(const std::string& authority, const HadoopProperties& hadoop);
+
+/// A server's URL.
 struct Endpoint {
   std::string scheme;
   std::string rest;  // The host, and any port and path.

@@ -1,36 +1,46 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
-#include <arrow/filesystem/type_fwd.h>
-#include <arrow/io/type_fwd.h>
-
+#include "metasync/lake/storage.h"
 #include "metasync/lake/stores.h"
-#include "metasync/location.h"
 #include "storage/remote/access.h"
 
 namespace metasync::lake {
 
-/// What one listing of all that is below a folder is good for.
-enum class FlatListing : std::uint8_t {
-  useless,   // It takes a request a folder anyway.
-  paged,     // It takes a request for 1,000 files, one after another.
-  required,  // No other listing shows a folder that exists only as a prefix.
-};
+/// The calls to one bucket, container or HDFS, with one set of credentials. A path starts with a
+/// slash. Each call throws Failure. Safe to share between threads.
+class Client {
+ public:
+  explicit Client(Access access) : access_(std::move(access)) {}
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  virtual ~Client() = default;
 
-/// Arrow's file system for one bucket, container or HDFS, and how it differs from the others.
-struct Client {
-  std::shared_ptr<arrow::fs::FileSystem> files;
-  std::string top;  // Arrow's name for the bucket or container; empty for HDFS.
-  Access access;
-  FlatListing flat_listing = FlatListing::useless;
+  [[nodiscard]] const Access& access() const { return access_; }
+
+  /// An entry's name is its path from the folder that is listed.
+  using AddEntry = std::function<void(const FileStatus&)>;
+
+  /// Gives the folder's children, and maybe all below them. False if it does not exist.
+  virtual bool list(const std::string& folder, bool with_folders, const AddEntry& add) const = 0;
+  /// As in Storage.
+  [[nodiscard]] virtual std::optional<std::string> read(const std::string& file,
+                                                        ByteRange range) const = 0;
+  [[nodiscard]] virtual std::optional<FlatPage> list_flat(const std::string& /*folder*/,
+                                                          std::string_view /*after*/) const {
+    return std::nullopt;
+  }
+
   /// Whether a new client may find newer credentials.
-  bool renewable = true;
-  /// If set, tells more of why a call on this thread has just failed. `file` was being read,
-  /// unless it is empty.
-  std::string (*explain)(const Client& client, const std::string& file) = nullptr;
+  [[nodiscard]] virtual bool is_renewable() const { return true; }
+
+ private:
+  Access access_;
 };
 
 /// What a client is made from.
@@ -38,16 +48,9 @@ struct ClientOptions {
   std::string authority;
   const StoreSettings& settings;
   const HadoopProperties& hadoop;
-  const arrow::io::IOContext& io;
 };
 
-/// Each throws ConfigError or LakeError.
-[[nodiscard]] Client connect_s3(const ClientOptions& client_options);
-[[nodiscard]] Client connect_gcs(const ClientOptions& client_options);
-[[nodiscard]] Client connect_azure(const ClientOptions& client_options);
-[[nodiscard]] Client connect_hdfs(const ClientOptions& client_options);
-
-/// Every later call to S3 fails.
-void shut_down_s3();
+/// Throws ConfigError or LakeError.
+using Connect = std::unique_ptr<Client> (*)(const ClientOptions&);
 
 }  // namespace metasync::lake

@@ -1,17 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <stdexcept>
 #include <string>
 #include <string_view>
-
-#include <arrow/result.h>
 
 #include "storage/remote/access.h"
 
 namespace metasync::lake {
 
 enum class Cause : std::uint8_t {
-  absent,  // The file or folder does not exist, which is no failure.
   no_store,
   expired,
   denied,
@@ -22,19 +20,21 @@ enum class Cause : std::uint8_t {
   unknown,
 };
 
-/// Why a call to a store failed.
-struct Failure {
-  Cause cause = Cause::unknown;
-  std::string detail;  // The store's own words, which may hold a secret.
+/// Why a call to a store failed. `what()` is the store's own words, which may hold a secret.
+class Failure : public std::runtime_error {
+ public:
+  Failure(Cause cause, const std::string& detail) : std::runtime_error(detail), cause_(cause) {}
 
-  /// `more` is from Client::explain.
-  [[nodiscard]] static Failure of(const arrow::Status& status, std::string_view more = "");
+  [[nodiscard]] Cause cause() const { return cause_; }
 
   /// Throws LakeError. `doing` is such as: list "s3://pond/trips"
   [[noreturn]] void raise(std::string_view doing, const Access& access) const;
+
+ private:
+  Cause cause_;
 };
 
-/// Throws ConfigError if Arrow refused to set up a client.
-void require_set_up(const arrow::Status& status, const Access& access);
+/// A store's or a library's words, on one line, cut short and without secrets.
+[[nodiscard]] std::string safe_words(const std::string& words, const Access& access);
 
 }  // namespace metasync::lake

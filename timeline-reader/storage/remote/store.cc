@@ -1,7 +1,6 @@
 #include "storage/remote/store.h"
 
-#include <arrow/memory_pool.h>
-#include <arrow/util/thread_pool.h>
+#include <list>
 
 #include "storage/remote/failure.h"
 
@@ -11,40 +10,43 @@ namespace {
 /// A folder that is denied for good must not make a client, and so a login, for each request.
 constexpr std::chrono::seconds kBetweenRenewals(10);
 
-/// Nullopt if it succeeded.
-std::optional<Failure> attempt(const Client& client, const std::string& file,
-                               const Store::Work& work) {
-  arrow::Status status;
-  try {
-    status = work(client);
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (const std::exception& error) {
-    // Arrow lets some of the Azure library's exceptions through.
-    status = arrow::Status::IOError(error.what());
-  }
-  if (status.ok()) {
-    return std::nullopt;
-  }
-  Failure failure = Failure::of(status);
-  const bool is_clear = failure.cause == Cause::absent || failure.cause == Cause::unreachable ||
-                        failure.cause == Cause::untrusted;
-  return is_clear || client.explain == nullptr ? failure
-                                               : Failure::of(status, client.explain(client, file));
+struct Stores {
+  std::mutex mutex;
+  std::list<Store> all;
+};
+
+Stores& known_stores() {
+  // Never destroyed: at exit, the libraries and the Java machine under them may have gone first.
+  static Stores& stores = *new Stores;
+  return stores;
 }
 
 }  // namespace
 
+void Store::close_all() {
+  const std::scoped_lock lock(known_stores().mutex);
+  for (Store& store : known_stores().all) {
+    const std::scoped_lock own_lock(store.mutex_);
+    store.client_.reset();
+  }
+}
+
+Store& Store::of(Connect connect, const std::string& authority, const StoreSettings& settings) {
+  Stores& stores = known_stores();
+  const std::scoped_lock lock(stores.mutex);
+  for (Store& store : stores.all) {
+    if (store.connect_ == connect && store.authority_ == authority) {
+      return store;
+    }
+  }
+  return stores.all.emplace_back(connect, authority, settings);
+}
+
 Store::Store(Connect connect, std::string authority, StoreSettings settings)
-    : connect_(connect),
-      authority_(std::move(authority)),
-      settings_(std::move(settings)),
-      threads_(
-          arrow::internal::ThreadPool::Make(static_cast<int>(settings_.parallel)).ValueOrDie()) {}
+    : connect_(connect), authority_(std::move(authority)), settings_(std::move(settings)) {}
 
 std::shared_ptr<const Client> Store::make_client() const {
-  const arrow::io::IOContext io(arrow::system_memory_pool(), threads_.get());
-  return std::make_shared<Client>(connect_({authority_, settings_, settings_.hadoop(), io}));
+  return connect_({authority_, settings_, settings_.hadoop()});
 }
 
 std::shared_ptr<const Client> Store::client() {
@@ -58,7 +60,7 @@ std::shared_ptr<const Client> Store::client() {
 std::shared_ptr<const Client> Store::renew(const std::shared_ptr<const Client>& refused) {
   const std::scoped_lock lock(mutex_);
   const auto now = std::chrono::steady_clock::now();
-  if (client_ == refused && refused->renewable &&
+  if (client_ == refused && refused->is_renewable() &&
       (!renewed_ || now - *renewed_ >= kBetweenRenewals)) {
     renewed_ = now;
     client_ = make_client();
@@ -66,21 +68,23 @@ std::shared_ptr<const Client> Store::renew(const std::shared_ptr<const Client>& 
   return client_ == refused ? nullptr : client_;
 }
 
-bool Store::call(std::string_view doing, const std::string& file, const Work& work) {
+void Store::call(std::string_view doing, const std::function<void(const Client&)>& work) {
   std::shared_ptr<const Client> used = client();
-  std::optional<Failure> failure = attempt(*used, file, work);
-  // A refusal with no text has an unknown cause.
-  if (failure && (failure->cause == Cause::expired || failure->cause == Cause::denied ||
-                  failure->cause == Cause::unknown)) {
-    if (std::shared_ptr<const Client> newer = renew(used)) {
+  for (bool is_first = true;; is_first = false) {
+    try {
+      work(*used);
+      return;
+    } catch (const Failure& failure) {
+      // A refusal with no text has an unknown cause.
+      const bool is_refused = failure.cause() == Cause::expired ||
+                              failure.cause() == Cause::denied || failure.cause() == Cause::unknown;
+      std::shared_ptr<const Client> newer = is_first && is_refused ? renew(used) : nullptr;
+      if (!newer) {
+        failure.raise(doing, used->access());
+      }
       used = std::move(newer);
-      failure = attempt(*used, file, work);
     }
   }
-  if (failure && failure->cause != Cause::absent) {
-    failure->raise(doing, used->access);
-  }
-  return !failure;
 }
 
 }  // namespace metasync::lake

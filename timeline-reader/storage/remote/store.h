@@ -7,8 +7,6 @@
 #include <optional>
 #include <string>
 
-#include <arrow/io/interfaces.h>
-
 #include "metasync/lake/storage.h"
 #include "storage/remote/client.h"
 
@@ -17,7 +15,11 @@ namespace metasync::lake {
 /// One bucket, container or HDFS, which all its tables share. Safe to share between threads.
 class Store {
  public:
-  using Connect = Client (*)(const ClientOptions&);
+  /// The process's one store of that kind and name. It has `settings` if it is new.
+  [[nodiscard]] static Store& of(Connect connect, const std::string& authority,
+                                 const StoreSettings& settings);
+  /// Lets go of their clients, which may log out.
+  static void close_all();
 
   Store(Connect connect, std::string authority, StoreSettings settings);
 
@@ -26,12 +28,9 @@ class Store {
   /// Made on first use. Throws ConfigError or LakeError.
   [[nodiscard]] std::shared_ptr<const Client> client();
 
-  using Work = std::function<arrow::Status(const Client&)>;
-
-  /// False if `work` found no such file or folder. If the credentials are refused, they are looked
-  /// up afresh and it runs once more. Throws LakeError. `doing` is as for Failure::raise, and
-  /// `file` as for Client::explain.
-  bool call(std::string_view doing, const std::string& file, const Work& work);
+  /// If the credentials are refused, they are looked up afresh and `work` runs once more. Throws
+  /// LakeError. `doing` is as for Failure::raise.
+  void call(std::string_view doing, const std::function<void(const Client&)>& work);
 
  private:
   [[nodiscard]] std::shared_ptr<const Client> make_client() const;
@@ -41,15 +40,13 @@ class Store {
   Connect connect_;
   std::string authority_;
   StoreSettings settings_;
-  /// Arrow lists on these. With threads of its own, a stalled store holds up no other.
-  std::shared_ptr<arrow::internal::Executor> threads_;
 
   std::mutex mutex_;
   std::shared_ptr<const Client> client_;
   std::optional<std::chrono::steady_clock::time_point> renewed_;
 };
 
-/// The folder `root` of a store, which must outlive the result. Throws as Store::client does.
+/// The folder `root` of a store. Throws as Store::client does.
 [[nodiscard]] std::shared_ptr<const Storage> storage_in(Store& store, const Location& root);
 
 }  // namespace metasync::lake

@@ -56,6 +56,12 @@ class Snapshot {
   /// Every live partition, sorted, by listing the whole table.
   [[nodiscard]] const std::vector<std::string>& live_partitions();
 
+  /// The same, but where the metadata table is level with the timeline, a folder in which it shows
+  /// a live file group is only looked for by name. From then on, all else takes this for the truth.
+  [[nodiscard]] const std::vector<std::string>& indexed_partitions();
+  /// Lists those of these folders that were only looked for, and corrects `live_partitions`.
+  void confirm_live(std::span<const std::string> partitions);
+
   [[nodiscard]] TouchedPartitions touched_by(std::span<const Instant> instants);
 
   /// Whether one partition is live. `unseen` may name the instants that completed after all the
@@ -66,6 +72,7 @@ class Snapshot {
                          std::span<const Instant> unseen = {});
 
   /// The partitions that an active commit wrote to and that are not live, by listing the table.
+  /// After `indexed_partitions`, the metadata table speaks for the commits.
   [[nodiscard]] std::set<std::string> written_but_not_live();
 
   /// Why a partition is not live, as far as the active timeline tells. `unseen` is as above.

@@ -32,6 +32,12 @@ enum class Listing : std::uint8_t {
 /// Listings of names, by the folder's path.
 using Tree = std::map<std::string, std::vector<FileStatus>, std::less<>>;
 
+/// One reply's part of a flat listing.
+struct FlatPage {
+  std::vector<std::string> paths;  // Relative to the folder that is listed, in byte order.
+  bool is_last = true;
+};
+
 struct ByteRange {
   std::uint64_t offset = 0;
   std::uint64_t length = 0;
@@ -63,6 +69,13 @@ class Storage {
       tree.emplace(folder, *std::move(entries));
     }
     return tree;
+  }
+
+  /// The files at any depth below `folder` whose paths come after `after`, as many as one request
+  /// gives. Nullopt if the store can't start a listing in the middle. Fails as `list` does.
+  [[nodiscard]] virtual std::optional<FlatPage> list_flat(std::string_view /*folder*/,
+                                                          std::string_view /*after*/) const {
+    return std::nullopt;
   }
 
   /// A number that changes when the file is written or replaced, or the folder gains or loses a

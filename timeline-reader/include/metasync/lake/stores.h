@@ -21,6 +21,7 @@ using HadoopProperties = std::map<std::string, HadoopProperty>;
 struct StoreSettings {
   std::size_t parallel = 64;
   std::chrono::milliseconds retry_time = std::chrono::seconds(20);
+  bool use_libhdfs = false;  // Even where hdfs-site.xml gives WebHDFS's address.
   /// Called, on any thread, whenever a client is made. So a local run reads no file of Hadoop's,
   /// and a long one meets rotated credentials. It may throw ConfigError.
   std::function<HadoopProperties()> hadoop = [] { return HadoopProperties(); };

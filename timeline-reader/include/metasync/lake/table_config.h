@@ -43,6 +43,7 @@ struct TableConfig {
   std::string timeline_folder;  // This and `archive_folder` are relative to the base path.
   std::string archive_folder;
   bool utc_timeline = false;
+  bool has_file_index = false;  // The metadata table has its partition `files`, fully built.
 
   /// Throws LakeError, naming `file`, for a missing or bad key or a version newer than we know.
   [[nodiscard]] static TableConfig parse(std::string_view content, std::string_view file);

@@ -5,8 +5,7 @@
 
 #include "metasync/errors.h"
 #include "metasync/safe_text.h"
-#include "storage/remote/client.h"
-#include "storage/remote/failure.h"
+#include "storage/remote/arrow/arrow_client.h"
 
 namespace metasync::lake {
 namespace {
@@ -15,35 +14,20 @@ namespace {
 void* libhdfs() { return dlopen("libhdfs.so.0.0.0", RTLD_LAZY | RTLD_NOLOAD); }
 
 /// Arrow gives only an error number, and most of Java's exceptions have none.
-std::string explain(const Client& /*client*/, const std::string& /*file*/) {
+std::string explain() {
   void* library = libhdfs();
   void* symbol = library == nullptr ? nullptr : dlsym(library, "hdfsGetLastExceptionRootCause");
   const char* cause = symbol == nullptr ? nullptr : reinterpret_cast<char* (*)()>(symbol)();
   return cause == nullptr ? "" : cause;
 }
 
-std::string name_node(const ClientOptions& client_options) {
-  if (!client_options.authority.empty()) {
-    return client_options.authority;
-  }
-  const Location fallback(first_of({property(client_options.hadoop, "fs.defaultFS"),
-                                    property(client_options.hadoop, "fs.default.name")})
-                              .value);
-  if (fallback.scheme() != "hdfs" || fallback.authority().empty()) {
-    throw ConfigError(
-        "The hdfs location names no name node, and fs.defaultFS is not HDFS. Write "
-        "hdfs://HOST:PORT/PATH, or set HADOOP_CONF_DIR to the folder that holds core-site.xml.");
-  }
-  return fallback.authority();
-}
-
 }  // namespace
 
-Client connect_hdfs(const ClientOptions& client_options) {
-  const std::string server = name_node(client_options);
+std::unique_ptr<Client> connect_libhdfs(const ClientOptions& client_options) {
+  const std::string server = name_node(client_options.authority, client_options.hadoop);
   const SettingWithOrigin user = variable("HADOOP_USER_NAME");
   // Hadoop's client reads a renewed ticket cache by itself.
-  Client client{
+  ArrowFileSystem client{
       .access = {.store = std::format("HDFS at {:?}", server),
                  .credentials = user ? std::format("the user {:?} or a Kerberos ticket", user.value)
                                      : "this process's user or Kerberos ticket"},
@@ -51,7 +35,8 @@ Client connect_hdfs(const ClientOptions& client_options) {
       .explain = explain};
   const auto fail_to_start = [&](std::string_view cause) {
     throw ConfigError(std::format(
-        "Cannot start a client for {}: {}. It needs Java in JAVA_HOME, libhdfs.so in "
+        "Cannot start a client for {}: {}. Give the name node's HTTP address in hdfs-site.xml, or "
+        "Java in JAVA_HOME, libhdfs.so in "
         "$HADOOP_HOME/lib/native or ARROW_LIBHDFS_DIR, and CLASSPATH=$(hadoop classpath --glob).",
         client.access.store, cause));
   };
@@ -66,16 +51,15 @@ Client connect_hdfs(const ClientOptions& client_options) {
   for (const auto& [key, given] : client_options.hadoop) {
     options.ConfigureExtraConf(given.name, given.value);
   }
-  const arrow::Status status =
-      arrow::fs::HadoopFileSystem::Make(options, client_options.io).Value(&client.files);
+  const arrow::Status status = arrow::fs::HadoopFileSystem::Make(options).Value(&client.files);
   if (!status.ok()) {
-    const Failure failure = Failure::of(status, explain(client, ""));
-    if (failure.cause == Cause::unknown || failure.cause == Cause::absent) {
-      fail_to_start(redact(failure.detail));
+    const Failure failure = failure_of(status, explain());
+    if (failure.cause() == Cause::unknown) {
+      fail_to_start(redact(failure.what()));
     }
     failure.raise("connect to the name node", client.access);
   }
-  return client;
+  return make_client(std::move(client));
 }
 
 }  // namespace metasync::lake

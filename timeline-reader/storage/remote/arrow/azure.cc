@@ -5,8 +5,7 @@
 
 #include "metasync/errors.h"
 #include "metasync/text.h"
-#include "storage/remote/client.h"
-#include "storage/remote/failure.h"
+#include "storage/remote/arrow/arrow_client.h"
 
 namespace metasync::lake {
 namespace {
@@ -190,19 +189,18 @@ void set_server(const Keys& keys, const Address& address, AzureOptions& options,
 
 }  // namespace
 
-Client connect_azure(const ClientOptions& client_options) {
+std::unique_ptr<Client> connect_azure(const ClientOptions& client_options) {
   const Address address = parse_address(client_options.authority);
-  Client client{.top = address.container,
-                .access = {.store = std::format("Azure container {:?} of account {:?}",
-                                                address.container, address.account)}};
+  ArrowFileSystem client{.top = address.container,
+                         .access = {.store = std::format("Azure container {:?} of account {:?}",
+                                                         address.container, address.account)}};
   const Keys keys(client_options, address);
   AzureOptions options;
   options.account_name = address.account;
   set_server(keys, address, options, client.access);
   require_set_up(set_credentials(keys, options, client.access), client.access);
-  require_set_up(arrow::fs::AzureFileSystem::Make(options, client_options.io).Value(&client.files),
-                 client.access);
-  return client;
+  require_set_up(arrow::fs::AzureFileSystem::Make(options).Value(&client.files), client.access);
+  return make_client(std::move(client));
 }
 
 }  // namespace metasync::lake

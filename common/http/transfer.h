@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <initializer_list>
 #include <memory>
 #include <span>
@@ -9,7 +10,7 @@
 
 #include <curl/curl.h>
 
-namespace metasync::catalog::http {
+namespace metasync::http {
 
 inline constexpr std::size_t kLargestReplyMebibytes = 64;
 
@@ -22,6 +23,8 @@ struct Request {
   const std::string_view* body = nullptr;  // Null for a GET.
   std::chrono::milliseconds connect_timeout;
   std::chrono::milliseconds timeout;
+  std::uint64_t largest_reply = kLargestReplyMebibytes << 20U;
+  bool may_resend = false;  // As libcurl does to log in, or when a kept connection has closed.
 };
 
 struct Transfer {
@@ -32,11 +35,17 @@ struct Transfer {
   std::string body;
 };
 
-/// Sends the request at most once, with the options that `curl` has, and follows no redirect.
+/// Sends the request with the options that `curl` has, and follows no redirect.
 [[nodiscard]] Transfer perform(CURL* curl, const Request& request);
+
+/// A header of the reply that `curl` last got, or "".
+[[nodiscard]] std::string header(CURL* curl, const char* name);
+
+/// Percent-encoded, but for letters, digits, "-._~" and the characters in `kept`.
+[[nodiscard]] std::string escape(std::string_view text, std::string_view kept = "");
 
 /// A server's words in quotes, cut short, and without the secrets that they may hold.
 [[nodiscard]] std::string safe_quote(std::string words,
                                      std::initializer_list<std::string_view> secrets);
 
-}  // namespace metasync::catalog::http
+}  // namespace metasync::http

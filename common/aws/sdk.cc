@@ -1,4 +1,4 @@
-#include "glue/sdk.h"
+#include "aws/sdk.h"
 
 #include <format>
 #include <mutex>
@@ -13,11 +13,10 @@
 #include "metasync/system.h"
 #include "metasync/text.h"
 
-namespace metasync::catalog::glue {
+namespace metasync::aws {
 namespace {
 
-/// The SDK counts its starts, and takes the options of the first. Arrow starts it for S3, perhaps
-/// after us, so these are the options that Arrow would give. There is no log: it would show tokens.
+/// There is no log: it would show tokens.
 Aws::SDKOptions options() {
   Aws::SDKOptions options;
   options.httpOptions.installSigPipeHandler = true;
@@ -57,7 +56,7 @@ Sdk::~Sdk() {
 }
 
 Keys Sdk::keys() const {
-  // The chain would go on to the machine's role, whose catalog may be another account's.
+  // The chain would go on to the machine's role, which may be another account's.
   if (!variable("AWS_PROFILE").empty() && variable("AWS_ACCESS_KEY_ID").empty() &&
       !Aws::Config::HasCachedConfigProfile(profile_) &&
       !Aws::Config::HasCachedCredentialsProfile(profile_)) {
@@ -89,4 +88,4 @@ std::string Sdk::url_of(const std::string& service) const {
 
 std::string variable(const char* name) { return std::string(text::trim(process_variable(name))); }
 
-}  // namespace metasync::catalog::glue
+}  // namespace metasync::aws

@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace metasync::catalog::http {
+namespace metasync::http {
 
 [[nodiscard]] inline bool is_within(const nlohmann::json& value, int levels) {
   const auto fits = [&](const nlohmann::json& inner) { return is_within(inner, levels - 1); };
@@ -19,4 +19,4 @@ namespace metasync::catalog::http {
   return value.is_discarded() || !is_within(value, kDeepest) ? nlohmann::json() : std::move(value);
 }
 
-}  // namespace metasync::catalog::http
+}  // namespace metasync::http

@@ -7,8 +7,7 @@
 #include "metasync/errors.h"
 #include "metasync/system.h"
 #include "metasync/text.h"
-#include "storage/remote/client.h"
-#include "storage/remote/failure.h"
+#include "storage/remote/arrow/arrow_client.h"
 
 namespace metasync::lake {
 namespace {
@@ -52,11 +51,12 @@ GcsOptions with_credentials(const ClientOptions& client_options, const SettingWi
 
 }  // namespace
 
-Client connect_gcs(const ClientOptions& client_options) {
+std::unique_ptr<Client> connect_gcs(const ClientOptions& client_options) {
   // Arrow's listing of one level drops the prefixes that the service returns.
-  Client client{.top = client_options.authority,
-                .access = {.store = std::format("GCS bucket {:?}", client_options.authority)},
-                .flat_listing = FlatListing::required};
+  ArrowFileSystem client{
+      .top = client_options.authority,
+      .access = {.store = std::format("GCS bucket {:?}", client_options.authority)},
+      .lists_only_flat = true};
   const SettingWithOrigin emulator = variable("STORAGE_EMULATOR_HOST");
   GcsOptions options = with_credentials(client_options, emulator, client.access);
   options.scheme = "https";
@@ -70,9 +70,8 @@ Client connect_gcs(const ClientOptions& client_options) {
   // With no time at all, the library would not even make the first attempt.
   options.retry_limit_seconds =
       std::max(std::chrono::duration<double>(client_options.settings.retry_time).count(), 1.0);
-  require_set_up(arrow::fs::GcsFileSystem::Make(options, client_options.io).Value(&client.files),
-                 client.access);
-  return client;
+  require_set_up(arrow::fs::GcsFileSystem::Make(options).Value(&client.files), client.access);
+  return make_client(std::move(client));
 }
 
 }  // namespace metasync::lake

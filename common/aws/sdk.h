@@ -7,7 +7,7 @@ namespace Aws::Auth {  // NOLINT(readability-identifier-naming): the SDK's.
 class AWSCredentialsProvider;
 }
 
-namespace metasync::catalog::glue {
+namespace metasync::aws {
 
 /// AWS credentials. Only temporary ones have a token.
 struct Keys {
@@ -45,4 +45,4 @@ class Sdk {
 /// An environment variable, trimmed. Empty if it is not set.
 [[nodiscard]] std::string variable(const char* name);
 
-}  // namespace metasync::catalog::glue
+}  // namespace metasync::aws

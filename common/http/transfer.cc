@@ -7,19 +7,27 @@
 #include <ranges>
 #include <utility>
 
+#include <boost/url/encode.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
+
 #include "metasync/text.h"
 
-namespace metasync::catalog::http {
+namespace metasync::http {
 namespace {
 
 using Headers = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
 
+struct Sink {
+  std::string& body;
+  std::uint64_t limit;
+};
+
 std::size_t keep(const char* bytes, std::size_t /*one*/, std::size_t size, void* target) {
-  std::string& body = static_cast<Transfer*>(target)->body;
-  if (body.size() + size > kLargestReplyMebibytes << 20U) {
+  const Sink& sink = *static_cast<Sink*>(target);
+  if (sink.body.size() + size > sink.limit) {
     return CURL_WRITEFUNC_ERROR;
   }
-  body.append(bytes, size);
+  sink.body.append(bytes, size);
   return size;
 }
 
@@ -51,7 +59,7 @@ void set_up(CURL* curl, const Request& request) {
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, long{request.connect_timeout.count()});
   curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, std::max(long{request.timeout.count()}, 1L));
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep);
-  curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, allow_once);
+  curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, request.may_resend ? nullptr : allow_once);
 }
 
 }  // namespace
@@ -72,7 +80,8 @@ Transfer perform(CURL* curl, const Request& request) {
   set_up(curl, request);
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail.data());
-  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer);
+  Sink sink{transfer.body, request.largest_reply};
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &sink);
   curl_easy_setopt(curl, CURLOPT_PREREQDATA, &transfer);
   transfer.code = curl_easy_perform(curl);
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, static_cast<curl_slist*>(nullptr));
@@ -87,6 +96,17 @@ Transfer perform(CURL* curl, const Request& request) {
   return transfer;
 }
 
+std::string header(CURL* curl, const char* name) {
+  curl_header* found = nullptr;
+  return curl_easy_header(curl, name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK ? found->value : "";
+}
+
+std::string escape(std::string_view text, std::string_view kept) {
+  using boost::urls::grammar::lut_chars;
+  return boost::urls::encode(text,
+                             boost::urls::unreserved_chars + lut_chars(std::string(kept).c_str()));
+}
+
 std::string safe_quote(std::string words, std::initializer_list<std::string_view> secrets) {
   constexpr std::size_t kShown = 400;
   for (const std::string_view secret : secrets) {
@@ -99,4 +119,4 @@ std::string safe_quote(std::string words, std::initializer_list<std::string_view
   return std::format("{:?}{}", shown, shown.size() < words.size() ? "..." : "");
 }
 
-}  // namespace metasync::catalog::http
+}  // namespace metasync::http

@@ -1,7 +1,0 @@
-find_package(CURL REQUIRED)
-
-# For the modules of the back ends that speak HTTP.
-add_library(metasync_http STATIC transfer.cc)
-target_include_directories(metasync_http PUBLIC ..)
-target_link_libraries(metasync_http PUBLIC CURL::libcurl PRIVATE metasync_common)
-metasync_warnings(metasync_http)

@@ -28,6 +28,6 @@ def run(stack: Stack, folder: Path) -> dict[str, bool]:
         cost = sync(table, flags, added(1))
         shutil.rmtree(table.path)
         rows.append([encoding, f"{size:.0f} MiB", *cost.cells()])
-        targets |= at_most(f"{encoding} commit, memory against the file", cost.mebibytes / size, 2)
+        targets |= at_most(f"{encoding} commit, memory in MiB", cost.mebibytes, 64)
     print_table(rows)
     return targets

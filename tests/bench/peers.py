@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -10,9 +11,11 @@ from support import hudi
 from support.lake.writer import TableWriter
 from support.stack import postgres, psql
 from support.stack.install import run
+from support.stack.jvm import write_site
 
 PEER_VERSION = "1.2.0"
 PEER = f"HiveSyncTool {PEER_VERSION}"
+TOOL = "org.apache.hudi.hive.HiveSyncTool"
 # A table and its partitions, in an order that the foreign keys allow.
 ROW_TABLES = (
     *("CDS", "COLUMNS_V2", "SERDES", "SERDE_PARAMS", "SDS", "TBLS", "TABLE_PARAMS"),
@@ -21,14 +24,23 @@ ROW_TABLES = (
 
 
 def _java(
-    uri: str, words: list[str | Path], source: Path | None, expected: str = "", given: str = ""
+    uri: str,
+    words: list[str | Path],
+    source: Path | None,
+    expected: str = "",
+    given: str = "",
+    *,
+    site: Mapping[str, str] | None = None,
+    more_jars: Sequence[Path] = (),
 ) -> Cost:
     """`source` is compiled first, off the clock."""
     with tempfile.TemporaryDirectory(prefix="metasync-peer-") as name:
         folder = Path(name)
         java = hudi.java_for(folder, PEER_VERSION, uri, for_benchmark=True)
+        at = java.index("-cp") + 1
+        java[at] = jars = ":".join(map(str, [java[at], *more_jars]))
+        write_site(folder / "conf" / "core-site.xml", site or {})
         if source:
-            jars = java[java.index("-cp") + 1]
             run("javac", "-proc:none", "-cp", jars, "-d", folder / "conf", source)
         command = [*java, "-Xmx6g", *words]
         return measured(
@@ -36,15 +48,32 @@ def _java(
         )
 
 
-def hive_sync_tool(uri: str, table: TableWriter, name: str, *, pushdown: bool = False) -> Cost:
+def _flags(uri: str, base_path: str | Path, name: str) -> list[str | Path]:
     flags: list[str | Path] = ["--sync-mode", "hms", "--metastore-uris", uri]
-    flags += ["--base-path", table.path, "--database", "default", "--table", name]
+    flags += ["--base-path", base_path, "--database", "default", "--table", name]
     flags += ["--partitioned-by", "lot", "--partition-value-extractor"]
-    flags += ["org.apache.hudi.hive.HiveStylePartitionValueExtractor"]
+    return [*flags, "org.apache.hudi.hive.HiveStylePartitionValueExtractor"]
+
+
+def hive_sync_tool_on_store(
+    uri: str,
+    location: str,
+    name: str,
+    flags: Sequence[str],
+    site: Mapping[str, str],
+    jars: Sequence[Path],
+) -> Cost:
+    """`site` is its core-site.xml."""
+    words = [TOOL, *_flags(uri, location, name), *flags]
+    return _java(uri, words, None, site=site, more_jars=jars)
+
+
+def hive_sync_tool(uri: str, table: TableWriter, name: str, *, pushdown: bool = False) -> Cost:
+    flags = _flags(uri, table.path, name)
     if pushdown:
         source = Path(__file__).with_name("SyncWithPushdown.java")
         return _java(uri, [source.stem, *flags], source)
-    return _java(uri, ["org.apache.hudi.hive.HiveSyncTool", *flags], None)
+    return _java(uri, [TOOL, *flags], None)
 
 
 def msck_repair(uri: str, name: str) -> Cost:

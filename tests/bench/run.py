@@ -28,7 +28,8 @@ BENCHMARKS = {
     "growth": growth.run,
     "big-commit": big_commit.run,
     "collect": collect.run,
-    "store": store.run,
+    "store": store.run_s3,
+    "hdfs": store.run_hdfs,
     "service": service.run,
     "many-tables": many_tables.run,
 }

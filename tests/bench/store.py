@@ -1,115 +1,252 @@
-"""What a table on S3 costs, when each request takes 20 ms longer."""
+"""What a table on S3 or HDFS costs, when each request takes 20 ms longer."""
 
-import http.client
+import getpass
 import json
-import subprocess
 import time
+import urllib.request
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import quote
-from xml.etree import ElementTree
 
-from measure import METASYNC, added, print_table, table_of
-from support.stack import Stack
+import peers
+from measure import (
+    METASYNC,
+    SCHEMA,
+    UNCHANGED,
+    Cost,
+    added,
+    at_least,
+    at_most,
+    measured,
+    print_table,
+    typical,
+)
+from slow_s3 import SlowS3
+from support.hudi import Spark
+from support.lake.writer import TableWriter
+from support.relay import Relay
+from support.stack import DEFAULT_HIVE, Stack, maven
+from support.stack.client import metastore_client
+from support.stack.jvm import write_site
 from support.stack.process import HOST
 from support.stores.client import confined, whole_environment
-from support.stores.gateway import Gateway
-from support.stores.minio import Minio, sign
+from support.stores.hdfs import Hdfs
 from support.stores.objects import BUCKET
 
-SIZES = (100, 10_000)
+PARTITIONS = 10_000
+FILES = 20
 DELAY_SECONDS = 0.02
-# Beyond this many at once, no flat listing is the quicker one.
-WALK_ONLY = 256
+ROUNDS = 5
+S3A = ("org.apache.hadoop:hadoop-aws:3.3.4", "com.amazonaws:aws-java-sdk-bundle:1.12.262")
 
 
-def metasync(environment: Mapping[str, str], *words: str) -> str:
-    command = [str(METASYNC), *words, "--json"]
-    return subprocess.check_output(command, text=True, env=whole_environment(environment))
+def table_of(partitions: int, path: Path, files: int = FILES) -> TableWriter:
+    """Each commit adds a file to every partition."""
+    table = TableWriter(path, partition_fields=["lot"], schema=SCHEMA, reuse_bytes=True)
+    for _ in range(files):
+        table.commit((f"lot={i}" for i in range(partitions)), "insert")
+    return table
 
 
-def walk(port: int, prefix: str) -> int:
-    """Lists folder by folder, one request at a time on one connection. Counts the partitions."""
-    connection = http.client.HTTPConnection(HOST, port)
-    partitions = 0
-    requests = [(f"{prefix}/", "")]
-    while requests:
-        folder, token = requests.pop()
-        query = f"delimiter=%2F&list-type=2&prefix={quote(folder, safe='')}"
-        query = f"continuation-token={quote(token, safe='')}&{query}" if token else query
-        headers = sign("GET", f"/{BUCKET}", query, port)
-        connection.request("GET", f"/{BUCKET}?{query}", headers=headers)
-        page = ElementTree.fromstring(connection.getresponse().read())
-        partitions += any(
-            (key.text or "").endswith(".parquet") for key in page.iterfind("*/{*}Key")
-        )
-        children = (child.text or "" for child in page.iterfind("{*}CommonPrefixes/{*}Prefix"))
-        requests += [(child, "") for child in children if not child.endswith("/.hoodie/")]
-        if token := page.findtext("{*}NextContinuationToken", ""):
-            requests.append((folder, token))
-    connection.close()
-    return partitions
-
-
-def compare_listings(gateway: Gateway, environment: Mapping[str, str]) -> dict[str, bool]:
-    size = SIZES[-1]
-
-    def inspect(*flags: str) -> int:
-        report = metasync(environment, "inspect", f"{Minio.root}/t{size}", *flags)
-        return len(json.loads(report)["partitions"])
-
-    ways: dict[str, Callable[[], int]] = {
-        "one request at a time": lambda: walk(gateway.port, f"t{size}"),
-        "metasync": inspect,
-        f"metasync, {WALK_ONLY} folders at once": lambda: inspect(
-            f"--storage-parallel={WALK_ONLY}"
-        ),
+def build_metadata_table(path: Path) -> None:
+    """Hudi does so with its next write."""
+    columns = ", ".join(
+        f"cast({'1' if name != 'id' else '0'} AS {kind}) AS {name}" for name, kind in SCHEMA
+    )
+    options = {
+        "hoodie.datasource.write.operation": "bulk_insert",
+        "hoodie.metadata.enable": "true",
+        "hoodie.metadata.index.column.stats.enable": "false",
+        "hoodie.metadata.index.partition.stats.enable": "false",
+        "hoodie.embed.timeline.server": "false",
+        "hoodie.clean.automatic": "false",
+        "hoodie.archive.automatic": "false",
     }
-    rows = [[f"listing of {size:,} partitions", "time", "requests"]]
-    seconds = []
-    for name, way in ways.items():
-        gateway.requests.clear()
-        began = time.perf_counter()
-        if (found := way()) != size:
-            raise RuntimeError(f"{name} found {found} partitions")
-        seconds.append(time.perf_counter() - began)
-        rows.append([name, f"{seconds[-1]:.1f} s", f"{len(gateway.requests):,}"])
-    print_table(rows)
-    ratio = seconds[0] / seconds[1]
-    return {f"S3: a listing is {ratio:.0f} times as fast as a walk (at least 20)": ratio >= 20}
+    with Spark(version=peers.PEER_VERSION, runs_long=True) as spark:
+        spark.save(f"SELECT {columns}", path, options)
 
 
-def run(stack: Stack, folder: Path) -> dict[str, bool]:
-    folder /= "store"
-    folder.mkdir()
-    rows = [["sync from S3", "partitions", "time", "requests"]]
-    one_commit = set()
-    with Minio(folder) as minio, Gateway(minio.server.port, DELAY_SECONDS) as gateway:
-        environment = confined(folder) | minio.variables(gateway.port)
+@dataclass
+class Race:
+    """One table, with an entry for each contender."""
 
-        def sync(name: str, size: int, expected: str) -> int:
-            # Through PostgreSQL, as this metastore has no client for S3.
-            flags = ["--jdbc-url", stack.database_url, "--table", f"on_s3_{size}"]
-            gateway.requests.clear()
-            began = time.perf_counter()
-            report = metasync(environment, "sync", "--base-path", f"{minio.root}/t{size}", *flags)
-            seconds = time.perf_counter() - began
-            if expected not in report:
-                raise RuntimeError(f"Expected {expected}:\n{report}")
-            rows.append([name, f"{size:,}", f"{seconds:.2f} s", str(len(gateway.requests))])
-            return len(gateway.requests)
+    stack: Stack
+    location: str
+    conf: Path
+    site: Mapping[str, str]
+    jars: list[Path] = field(default_factory=list)
 
-        tables = {size: table_of(size, folder) for size in SIZES}
-        for size, table in tables.items():
-            minio.upload(table.path, f"t{size}")
-        targets = compare_listings(gateway, environment)
-        for size, table in tables.items():
-            with table:
-                sync("first sync", size, added(size))
-                sync("no change", size, '"status": "unchanged"')
-                before = set(table.path.rglob("*"))
-                table.commit(["lot=1", "lot=new"])
-                minio.upload(table.path, f"t{size}", but=before)
-                one_commit.add(sync("one commit", size, added(1)))
-    print_table(rows)
-    return targets | {"S3: one commit makes as many requests at both sizes": len(one_commit) == 1}
+    def __post_init__(self) -> None:
+        write_site(self.conf / "core-site.xml", self.site)
+        self.name = self.location.rpartition("/")[2]
+        for name in (self.name, f"{self.name}_peer"):
+            self.ours('"status": "created"', "--table", name, direct=True)
+
+    def ours(self, expected: str, *words: str, direct: bool = False) -> Cost:
+        target = ("--jdbc-url", self.stack.database_url)
+        command: list[str | Path] = [METASYNC, "sync", "--base-path", self.location, "--json"]
+        command += target if direct else ("--metastore-uris", self.stack.metastore_uri)
+        command += words if "--table" in words else ("--table", self.name, *words)
+        return measured(command, expected, environment=whole_environment(confined(self.conf)))
+
+    def peer(self, *flags: str, full: bool = False) -> Cost:
+        """It compares everything if its entry names no commit."""
+        name = f"{self.name}_peer"
+        with metastore_client(self.stack.metastore_uri) as client:
+            if full:
+                entry = client.get_table("default", name)
+                entry.parameters = {k: v for k, v in entry.parameters.items() if "_sync" not in k}
+                client.alter_table("default", name, entry)
+            uri = self.stack.metastore_uri
+            cost = peers.hive_sync_tool_on_store(
+                uri, self.location, name, flags, self.site, self.jars
+            )
+            ours, its = (client.get_table("default", n).parameters for n in (self.name, name))
+            counts = {len(client.get_partition_names("default", n, -1)) for n in (self.name, name)}
+        if len(counts) > 1 or its.get("last_commit_time_sync") != ours["last_commit_time_sync"]:
+            raise RuntimeError("The peer's entry is not like ours")
+        return cost
+
+    def one_commit(
+        self, table: TableWriter, publish: Callable[[], None]
+    ) -> tuple[Cost, Callable[[], Cost]]:
+        """Ours, and what times the peer on one more. Each commit adds a partition."""
+
+        def commit(number: int) -> Cost:
+            table.commit(["lot=1", f"lot=new{number}"])
+            publish()
+            return self.ours(added(1))
+
+        def peer() -> Cost:
+            self.peer()
+            commit(ROUNDS)
+            return self.peer()
+
+        return typical([commit(number) for number in range(ROUNDS)]), peer
+
+
+class Figures:
+    def __init__(self, title: str, s3: SlowS3) -> None:
+        self.rows = [[title, "time", "peak memory", "requests"]]
+        self.s3 = s3
+
+    def add(self, name: str, work: Callable[[], Cost], rounds: int = 1) -> tuple[float, int]:
+        costs = []
+        for _ in range(rounds):
+            self.s3.requests.clear()
+            costs.append(work())
+        self.rows.append([name, *typical(costs).cells(), f"{len(self.s3.requests):,}"])
+        return typical(costs).seconds, len(self.s3.requests)
+
+
+def full_comparison(race: Race, s3: SlowS3, title: str, most: int, *flags: str) -> dict[str, bool]:
+    figures = Figures(f"Full comparison, {title}", s3)
+    race.ours('"partitions_added": 0', "--full")
+    ours, requests = figures.add("metasync", lambda: race.ours(UNCHANGED, "--full"), ROUNDS)
+    figures.add(
+        "metasync, through PostgreSQL", lambda: race.ours(UNCHANGED, "--full", direct=True), ROUNDS
+    )
+    uri = race.stack.metastore_uri
+    figures.add("Thrift floor", lambda: peers.thrift_floor(uri, race.name, "read-all"), ROUNDS)
+    peer, _ = figures.add(peers.PEER, lambda: race.peer(*flags, full=True))
+    print_table(figures.rows)
+    return {
+        **at_most(f"full comparison {title}, requests", requests, most - 1),
+        **at_least(f"full comparison {title}, the peer against us", peer / ours, 10),
+    }
+
+
+def on_s3(stack: Stack, folder: Path, s3: SlowS3) -> dict[str, bool]:
+    site = {
+        "fs.s3a.endpoint": s3.url,
+        "fs.s3a.path.style.access": "true",
+        "fs.s3a.access.key": "bench",
+        "fs.s3a.secret.key": "bench",
+    }
+    jars = maven.jars("s3a", S3A, excluded=["*:*"])
+    table_of(300, s3.folder / "small").close()
+    with table_of(PARTITIONS, s3.folder / "large") as table:
+        s3.refresh()
+        small = Race(stack, f"s3a://{BUCKET}/small", folder, site)
+        s3.requests.clear()
+        small.ours(UNCHANGED, "--full")
+        targets = at_most("full comparison of 300 partitions, requests", len(s3.requests), 80)
+
+        race = Race(stack, f"s3a://{BUCKET}/large", folder, site, jars)
+        targets |= full_comparison(race, s3, "with no metadata table", 500)
+
+        def publish() -> None:
+            s3.refresh()
+            s3.requests.clear()
+
+        ours, time_peer = race.one_commit(table, publish)
+        requests = len(s3.requests)
+        peer = time_peer()
+    rows = [["One commit on S3", "time", "peak memory", "requests"]]
+    rows += [["metasync", *ours.cells(), str(requests)]]
+    print_table([*rows, [peers.PEER, *peer.cells(), str(len(s3.requests) - requests)]])
+    targets |= at_most("one commit on S3, requests", requests, 4)
+    targets |= at_least("one commit on S3, the peer against us", peer.seconds / ours.seconds, 30)
+
+    build_metadata_table(table.path)
+    s3.refresh()
+    flag = "--use-file-listing-from-metadata"
+    return targets | full_comparison(race, s3, "with a metadata table", 50, flag)
+
+
+def delayed(data: bytes) -> bytes:
+    time.sleep(DELAY_SECONDS)
+    return data
+
+
+def run_hdfs(stack: Stack, folder: Path) -> dict[str, bool]:
+    """Only the name node's replies are delayed."""
+    (folder / "hdfs").mkdir()
+    with (
+        table_of(1000, folder / "lake" / "on_hdfs", files=1) as table,
+        Hdfs(folder / "hdfs", folder / "lake", page=1000) as hdfs,
+        Relay(hdfs.root, on_reply=delayed) as rpc,
+        Relay(f"http://{HOST}:{hdfs.web_ports[0]}", on_reply=delayed) as web,
+    ):
+        known = set(table.path.rglob("*"))
+
+        def publish() -> None:
+            for file in {f for f in table.path.rglob("*") if f.is_file()} - known:
+                known.add(file)
+                put(hdfs.web_ports[0], str(file.relative_to(folder)), file.read_bytes())
+
+        root = f"hdfs://{HOST}:{rpc.port}"
+        site = {"fs.defaultFS": root, "dfs.namenode.http-address": f"{HOST}:{web.port}"}
+        race = Race(stack, f"{root}/lake/on_hdfs", folder, site)
+        ours, time_peer = race.one_commit(table, publish)
+        peer = time_peer()
+    rows = [["One commit on HDFS", "time", "peak memory"], ["metasync", *ours.cells()]]
+    print_table([*rows, [peers.PEER, *peer.cells()]])
+    return {
+        **at_most("one commit on HDFS, memory in MiB", ours.mebibytes, 40),
+        **at_least("one commit on HDFS, the peer against us", peer.seconds / ours.seconds, 30),
+    }
+
+
+def put(web_port: int, path: str, content: bytes) -> None:
+    query = f"op=CREATE&noredirect=true&user.name={getpass.getuser()}"
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    url = f"http://{HOST}:{web_port}/webhdfs/v1/{path}?{query}"
+    with opener.open(urllib.request.Request(url, method="PUT")) as reply:
+        data_node = json.load(reply)["Location"]
+    opener.open(urllib.request.Request(data_node, content, method="PUT")).close()
+
+
+def run_s3(_: Stack, folder: Path) -> dict[str, bool]:
+    (folder / "bucket").mkdir()
+    (folder / "folders").mkdir()
+    # This metastore has no client for S3, so it makes the folders of locations on its own disk.
+    settings = {
+        "fs.s3a.impl": "org.apache.hadoop.fs.viewfs.ViewFileSystemOverloadScheme",
+        f"fs.viewfs.mounttable.{BUCKET}.linkFallback": (folder / "folders").as_uri(),
+    }
+    with (
+        Stack(DEFAULT_HIVE, hiveserver2=None, settings=settings, for_benchmark=True) as stack,
+        SlowS3(folder / "bucket", DELAY_SECONDS) as s3,
+    ):
+        return on_s3(stack, folder, s3)

@@ -1,6 +1,7 @@
 // The least that any client must do: only the Thrift calls that a change needs. It reads no lake.
 //
 //   thrift_floor PORT DATABASE TABLE read
+//   thrift_floor PORT DATABASE TABLE read-all
 //   thrift_floor PORT DATABASE TABLE add VALUE
 //   thrift_floor PORT DATABASE TABLE add-guarded VALUE
 //   thrift_floor PORT DATABASE TABLE load COUNT BATCH CONNECTIONS
@@ -8,6 +9,7 @@
 #include <atomic>
 #include <cstdio>
 #include <future>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -45,6 +47,16 @@ class Connection {
     hms::Context context;
     context.properties["DO_NOT_UPDATE_STATS"] = "true";
     client_.alter_table_with_environment_context(database_, name_, table, context);
+  }
+
+  /// A comparison needs each partition's location.
+  void read_partitions() {
+    Words names;
+    client_.get_partition_names(names, database_, name_, -1);
+    for (const auto batch : names | std::views::chunk(1000)) {
+      std::vector<hms::Partition> partitions;
+      client_.get_partitions_by_names(partitions, database_, name_, {batch.begin(), batch.end()});
+    }
   }
 
   void add(const hms::Table& table, const Words& values) {
@@ -106,7 +118,10 @@ void run(const Words& words) {
   Connection connection(words);
   const hms::Table table = connection.read();
   const std::string& work = words.at(4);
-  if (work == "read") {
+  if (work == "read-all") {
+    connection.read_partitions();
+  }
+  if (work.starts_with("read")) {
     return;
   }
   if (work == "load") {

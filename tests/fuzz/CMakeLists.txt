@@ -1,7 +1,9 @@
 find_package(OpenSSL REQUIRED)
 
-add_library(fuzz_targets STATIC catalog_text.cc config_files.cc lake_files.cc server_text.cc)
-target_include_directories(fuzz_targets PRIVATE "${PROJECT_SOURCE_DIR}/sync")
+add_library(fuzz_targets STATIC
+  catalog_text.cc config_files.cc lake_files.cc metadata_table.cc server_text.cc)
+target_include_directories(fuzz_targets
+  PRIVATE "${PROJECT_SOURCE_DIR}/sync" "${PROJECT_SOURCE_DIR}/timeline-reader")
 target_link_libraries(fuzz_targets
   PRIVATE lake_writer metasync_runner metasync_mysql_url metasync_postgres_url metasync_wire OpenSSL::Crypto)
 metasync_warnings(fuzz_targets)

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <format>
 
+#include "hudi/instant_details.h"
 #include "metasync/errors.h"
 #include "metasync/lake/activity.h"
 #include "metasync/lake/cursor.h"
@@ -74,7 +75,22 @@ bool has_whole_history(const writer::MemoryLake& lake) {
   return is_whole;
 }
 
+/// As a large file is read.
+bool is_readable_in_pieces(std::string_view input) try {
+  const lake::NextPiece next = [&] {
+    const std::string piece(input.substr(0, 7));
+    input.remove_prefix(piece.size());
+    return piece;
+  };
+  lake::InstantDetails details;
+  lake::read_document(next, [&](lake::Value& root) { details.read(root, lake::Detail::all, {}); });
+  return true;
+} catch (const lake::Malformed&) {
+  return false;
+}
+
 bool run_instant_file(std::string_view input) {
+  std::ignore = is_readable_in_pieces(input);
   writer::MemoryLake lake;
   lake.write(std::string(kProperties), "hoodie.table.name=t");
   lake.write(std::format(".hoodie/{}.replacecommit", kTime), input);

@@ -22,6 +22,8 @@ struct Target {
 extern const Target kInstantFile;
 /// A Hudi log file of the archived timeline.
 extern const Target kArchiveLog;
+/// An HFile or a log file of Hudi's metadata table.
+extern const Target kMetadataFile;
 /// hoodie.properties with its create schema, and the names and markers in a table's folder.
 extern const Target kTableFolder;
 /// What we read back from a catalog: types, partition names, locations, Spark's schema, our state.
@@ -32,7 +34,7 @@ extern const Target kConfigFile;
 /// the Thrift structs that we keep whole.
 extern const Target kServerText;
 
-inline constexpr std::array kTargets{&kInstantFile, &kArchiveLog, &kTableFolder,
+inline constexpr std::array kTargets{&kInstantFile, &kArchiveLog, &kMetadataFile, &kTableFolder,
                                      &kCatalogText, &kConfigFile, &kServerText};
 
 /// For a property that must hold of every input.

@@ -29,7 +29,7 @@ def service(metasync, lake, target, tmp_path):
         yield running
 
 
-@pytest.fixture(params=["0.15.0", "1.1.1", "1.2.0"])
+@pytest.fixture(params=["0.15.0", "1.1.1", "1.2.0", "1.2.1"])
 def hudi(request, service):
     block = re.search(
         r"### Hudi's HTTP callback\s+```properties\n(.*?)```", MANUAL.read_text(), re.S

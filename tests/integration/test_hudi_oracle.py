@@ -114,7 +114,7 @@ def test_a_changing_table_maps_alike(metasync, metastore_uri, catalog, tmp_path)
     expect(["city=oslo", "city=rome"], ("tip", "double"))
 
 
-@pytest.mark.parametrize("version", ["0.15.0", "1.1.1", "1.2.0"])
+@pytest.mark.parametrize("version", ["0.15.0", "1.1.1", "1.2.0", "1.2.1"])
 def test_the_tools_take_turns(metasync, metastore_uri, catalog, tmp_path, version):
     hudi, name, path = writer(version), catalog.database, tmp_path / "trips"
     flags = ["--base-path", path, "--database", catalog.database, "--table", "trips", *BY_CITY]

@@ -27,9 +27,17 @@ def names_in(folder, pattern="**/*"):
 def test_installs_every_part(prefix, checkout, build, metasync):
     modules = names_in(prefix / "lib" / "metasync", "*.so")
     assert modules == names_in(build / "lib" / "metasync", "*.so")
-    assert {"arrow", "kafka", "kerberos", "mysql", "postgres", "stores", "webhook"} <= {
-        file.stem for file in modules
-    }
+    assert {
+        "arrow",
+        "aws",
+        "http_stores",
+        "kafka",
+        "kerberos",
+        "mysql",
+        "postgres",
+        "stores",
+        "webhook",
+    } <= {file.stem for file in modules}
     for topic, file in {
         "man": "man/man1/metasync.1",
         "bash": "bash-completion/completions/metasync",

@@ -208,7 +208,7 @@ def test_hudis_settings_are_listed_as_the_program_treats_them(moving, metasync):
 @pytest.mark.full
 def test_every_flag_and_key_of_hudis_is_listed(moving, tmp_path):
     flags, keys = set(), set()
-    for version in ("0.15.0", "1.1.1", "1.2.0"):
+    for version in ("0.15.0", "1.1.1", "1.2.0", "1.2.1"):
         java = hudi.java_for(tmp_path / version, version, None)
         tool = [*java, "org.apache.hudi.hive.HiveSyncTool", "-h"]
         done = subprocess.run(tool, env=hudi.environment(), capture_output=True, check=False)

@@ -1,18 +1,21 @@
 """Stores with the shared tables in them, and a metastore that takes their locations."""
 
+import shutil
 import tarfile
 import uuid
 from pathlib import Path
 
 import pytest
 
+from support.lake.writer import TableWriter
 from support.stack import Stack
 from support.stores.azurite import ACCOUNT, Azurite
 from support.stores.client import confined
 from support.stores.gateway import Gateway
 from support.stores.gcs import GcsEmulator
+from support.stores.hdfs import Hdfs
 from support.stores.minio import Minio
-from support.stores.objects import BUCKET
+from support.stores.objects import BUCKET, ODD_FOLDERS
 
 SHARED_TABLES = Path(__file__).resolve().parents[4] / "shared" / "tables"
 
@@ -97,6 +100,19 @@ def shared_lake(shared_tables, tmp_path_factory):
         with tarfile.open(SHARED_TABLES / f"{name}.tar.gz") as archive:
             archive.extractall(folder, filter="data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def hdfs(shared_lake, tmp_path_factory):
+    lake = tmp_path_factory.mktemp("hdfs-content")
+    shutil.copytree(shared_lake, lake / "shared")
+    for folder in ("meters", "private/meters"):
+        with TableWriter(lake / folder, name="meters", partition_fields=["city"]) as table:
+            table.commit(["city=são paulo", "city=oslo"])
+    with TableWriter(lake / "odd", partition_fields=["city"]) as table:
+        table.commit(ODD_FOLDERS)
+    with Hdfs(tmp_path_factory.mktemp("hdfs"), lake) as cluster:
+        yield cluster
 
 
 @pytest.fixture

@@ -1,28 +1,15 @@
 """HDFS, through libhdfs, on Hadoop's own mini cluster."""
 
-import shutil
 import signal
 import subprocess
 
 import pytest
 
-from support.lake.writer import TableWriter
 from support.stack.jvm import write_site
 from support.stores.client import whole_environment
 from support.stores.hdfs import Hdfs
 
 pytestmark = pytest.mark.full
-
-
-@pytest.fixture(scope="module")
-def hdfs(shared_lake, tmp_path_factory):
-    lake = tmp_path_factory.mktemp("hdfs-content")
-    shutil.copytree(shared_lake, lake / "shared")
-    for folder in ("meters", "private/meters"):
-        with TableWriter(lake / folder, name="meters", partition_fields=["city"]) as table:
-            table.commit(["city=são paulo", "city=oslo"])
-    with Hdfs(tmp_path_factory.mktemp("hdfs"), lake) as cluster:
-        yield cluster
 
 
 @pytest.fixture

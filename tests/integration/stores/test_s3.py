@@ -10,12 +10,12 @@ from support.stack.jvm import write_site
 from support.stores.gateway import Reply, error
 from support.stores.minio import KEY, SECRET
 
-LOTS = sorted(f"lot={number}" for number in range(520))
+LOTS = sorted(f"lot={number}" for number in range(1100))
 
 
 @pytest.fixture(scope="module")
 def wide(minio, tmp_path_factory):
-    """A table of over 1,000 objects, so that a flat listing of it has two pages."""
+    """A table of over 1,000 folders, so that a listing of them has two pages."""
     with TableWriter(tmp_path_factory.mktemp("wide"), partition_fields=["lot"]) as table:
         table.commit(LOTS, "insert")
     return minio.upload(table.path, "wide")
@@ -29,19 +29,30 @@ def is_later_page(request):
     return "continuation-token" in request.query
 
 
-def test_many_small_folders_are_listed_flat(metasync, wide, gateway, env):
+def is_range(request):
+    return "start-after" in request.query
+
+
+def test_requests_follow_the_number_of_files(metasync, wide, gateway, env):
     assert partitions(metasync, wide, env) == LOTS
-    assert any(map(is_later_page, gateway.requests))
-    assert len(gateway.requests) < 40
+    assert sum(map(is_later_page, gateway.requests)) == 1
+    assert sum(map(is_range, gateway.requests)) == 3
+    assert len(gateway.requests) < 15
 
 
-def test_other_folders_are_listed_in_parallel(metasync, wide, gateway, env):
-    gateway.delay_seconds = 0.02
-    assert partitions(metasync, wide, env, "--storage-parallel", 200) == LOTS
+def test_a_store_that_keeps_no_order_is_listed_folder_by_folder(metasync, wide, gateway, env):
+    def reverse(request, reply):
+        start, *items = reply.body.removesuffix(b"</ListBucketResult>").split(b"<Contents>")
+        body = b"<Contents>".join([start, *reversed(items)]) + b"</ListBucketResult>"
+        return Reply(200, body) if is_range(request) else reply
+
+    gateway.tamper = reverse
+    assert partitions(metasync, wide, env, "--storage-parallel", 20) == LOTS
     assert len(gateway.requests) > len(LOTS)
-    assert 1 < len({request.client_port for request in gateway.requests}) <= 201
+    assert 1 < len({request.client_port for request in gateway.requests}) <= 20
 
 
+@pytest.mark.parametrize("is_struck", [is_later_page, is_range])
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
@@ -52,8 +63,8 @@ def test_other_folders_are_listed_in_parallel(metasync, wide, gateway, env):
         (lambda reply: Reply(200, reply.body[:-99]), "the reply was cut off"),
     ],
 )
-def test_a_fault_on_a_later_page_is_an_error(metasync, wide, gateway, env, fault, cause):
-    gateway.tamper = lambda request, reply: fault(reply) if is_later_page(request) else reply
+def test_a_fault_on_a_later_page_is_an_error(metasync, wide, gateway, env, is_struck, fault, cause):
+    gateway.tamper = lambda request, reply: fault(reply) if is_struck(request) else reply
     (message,) = metasync("inspect", wide, code=1, env=env).errors
     assert 'S3 bucket "pond"' in message
     assert cause in message
@@ -104,6 +115,10 @@ def test_a_commit_lists_only_what_it_adds(on_store, store, trips, prefix, gatewa
 
     listed = [request.query["prefix"] for request in gateway.requests if "prefix" in request.query]
     assert listed == [f"{prefix}/trips/.hoodie/timeline/", f"{prefix}/trips/city=rome/"]
+    assert len(gateway.requests) == 4
+    gateway.requests.clear()
+    on_store("sync")
+    assert len(gateway.requests) == 2
 
 
 def test_tables_share_a_client(metasync, store, trips, prefix, gateway, env):
@@ -152,8 +167,13 @@ def test_a_buckets_keys_beat_the_environment_which_beats_the_rest(
 def test_a_proxy(metasync, location, store, gateway, bare, conf):
     proxy = {"fs.s3a.proxy.host": "127.0.0.1", "fs.s3a.proxy.port": str(gateway.port)}
     write_site(conf / "core-site.xml", s3a_keys(store.server.port) | proxy)
-    assert len(partitions(metasync, location, bare | {"no_proxy": ""})) == 2
+    assert len(partitions(metasync, location, bare)) == 2
     assert gateway.requests != []
+
+
+def test_a_proxy_in_the_environment_is_not_used(metasync, location, env, closed_uri):
+    proxy = {"http_proxy": closed_uri.replace("thrift", "http"), "no_proxy": ""}
+    assert len(partitions(metasync, location, env | proxy)) == 2
 
 
 @pytest.mark.parametrize("file", ["credentials", "core-site.xml"])
@@ -187,7 +207,9 @@ def test_expired_credentials_are_read_again(metasync, location, gateway, bare, c
         ("s3://pond/t", {"AWS_ENDPOINT_URL": "ftp://127.0.0.1"}, 2, "AWS_ENDPOINT_URL takes a URL"),
         ("s3://pond/t", {"AWS_SECRET_ACCESS_KEY": ""}, 2, "without AWS_SECRET_ACCESS_KEY"),
         ("s3:///t", {}, 2, "names no bucket"),
-        ("oss://pond/t", {}, 2, "oss storage is not supported"),
+        ("wasb://pond/t", {}, 2, "wasb storage is not supported"),
+        ("oss://pond/t", {}, 2, "needs fs.oss.endpoint"),
+        ("cosn://pond/t", {}, 2, "needs fs.cosn.bucket.region"),
         ("abfss://pond/t", {}, 2, "does not name a container and its account"),
         ("hdfs:/lake/t", {}, 2, "fs.defaultFS is not HDFS"),
         ("hdfs://127.0.0.1:1/t", {}, 2, "CLASSPATH lacks the jars"),
@@ -199,11 +221,61 @@ def test_says_what_is_wrong(metasync, env, closed_uri, path, variables, code, ex
     assert expected in metasync("inspect", path, code=code, env=env | given).err
 
 
-def test_only_a_run_on_a_store_loads_its_libraries(metasync, trips, location, env):
-    def loads_them(path):
-        return "libaws" in metasync("inspect", path, env=env | {"LD_DEBUG": "files"}).err
+def test_a_run_loads_only_the_libraries_that_it_needs(metasync, trips, location, env):
+    def loaded(path, **variables):
+        log = metasync("inspect", path, code=None, env=env | variables | {"LD_DEBUG": "files"}).err
+        return [name for name in ("libcurl", "libaws", "libarrow") if name in log]
 
-    assert (loads_them(trips.path), loads_them(location)) == (False, True)
+    assert loaded(trips.path) == []
+    assert loaded(location) == ["libcurl"]
+    assert loaded(location, AWS_ACCESS_KEY_ID="") == ["libcurl", "libaws"]
+
+
+def test_the_buckets_own_region_is_learnt_once(metasync, location, gateway, env):
+    moved = Reply(301, b"", {"x-amz-bucket-region": "eu-north-1"})
+    gateway.tamper = lambda request, reply: (
+        reply if "/eu-north-1/s3/" in request.headers["authorization"] else moved
+    )
+    assert len(partitions(metasync, location, env)) == 2
+    assert sum("/us-east-1/" in r.headers["authorization"] for r in gateway.requests) == 1
+
+
+def test_an_assumed_role(metasync, location, store, gateway, bare, conf):
+    provider = "org.apache.hadoop.fs.s3a.auth.AssumedRoleCredentialProvider"
+    role = {
+        "fs.s3a.aws.credentials.provider": provider,
+        "fs.s3a.assumed.role.arn": "arn:aws:iam::123456789012:role/reader",
+        "fs.s3a.assumed.role.sts.endpoint": f"http://127.0.0.1:{store.server.port}",
+    }
+    write_site(conf / "core-site.xml", s3a_keys(gateway.port) | role)
+    assert len(partitions(metasync, location, bare)) == 2
+    assert len({request.headers["x-amz-security-token"] for request in gateway.requests}) == 1
+    assert not any(KEY in request.headers["authorization"] for request in gateway.requests)
+
+    write_site(conf / "core-site.xml", s3a_keys(gateway.port) | role | {"fs.s3a.secret.key": "no"})
+    assert "STS did not grant the role" in metasync("inspect", location, code=1, env=bare).err
+
+
+@pytest.mark.parametrize(
+    ("scheme", "names"),
+    [
+        ("oss", ("endpoint", "accessKeyId", "accessKeySecret")),
+        ("cosn", ("bucket.endpoint_suffix", "userinfo.secretId", "userinfo.secretKey")),
+        ("obs", ("endpoint", "access.key", "secret.key")),
+    ],
+)
+def test_other_stores_have_keys_of_their_own(metasync, wide, gateway, env, conf, scheme, names):
+    values = (f"http://127.0.0.1:{gateway.port}", KEY, SECRET)
+    keys = {f"fs.{scheme}.{name}": value for name, value in zip(names, values, strict=True)}
+    location = wide.replace("s3a", scheme)
+
+    write_site(conf / "core-site.xml", dict(list(keys.items())[:1]))
+    assert f"needs fs.{scheme}.{names[1]}" in metasync("inspect", location, code=2, env=env).err
+    assert gateway.requests == []
+
+    write_site(conf / "core-site.xml", keys)
+    assert partitions(metasync, location, env | {"AWS_SECRET_ACCESS_KEY": "wrong"}) == LOTS
+    assert not any("list-type" in request.query for request in gateway.requests)
 
 
 def test_a_broken_core_site_stops_only_a_run_that_needs_it(metasync, trips, location, env, conf):
@@ -226,7 +298,7 @@ def test_no_secret_is_shown(metasync, location, gateway, env, bare, conf, target
         location = location.replace("//", f"//{KEY}:{secret}@")
     else:
         env["AWS_ENDPOINT_URL"] = f"http://{KEY}:{token}@127.0.0.1:{gateway.port}"
-    loud = env | {"METASYNC_LOG_LEVEL": "debug", "ARROW_S3_LOG_LEVEL": "trace"}
+    loud = env | {"METASYNC_LOG_LEVEL": "debug"}
 
     for form in ([], ["--json", "--log-format", "json"]):
         commands = [

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Self
 
 from support.stack import maven
+from support.stack.certificates import STORE_PASSWORD, Identity
 from support.stack.install import StackError, conda_package, installed, last_lines, run
-from support.stack.jvm import java_command, java_environment
+from support.stack.jvm import java_command, java_environment, write_site
+from support.stack.kerberos import REALM, SERVER_PRINCIPAL, Kdc
 from support.stack.process import HOST, START_TIMEOUT_SECONDS, Server, free_port
 
 VERSION = "3.3.6"
@@ -61,16 +63,60 @@ def _build_libhdfs(folder: Path) -> None:
         )
 
 
-class Hdfs:
-    """Serves a copy of `lake` as /lake, inside a `with`. Only its owner may read /lake/private."""
+def _secure_settings(conf: Path, kdc: Kdc, identity: Identity) -> dict[str, str]:
+    web = f"HTTP/localhost@{REALM}"
+    web_keytab = str(kdc.add(web))
+    write_site(
+        conf / "ssl-server.xml",
+        {
+            "ssl.server.keystore.location": str(identity.key_store("JKS")),
+            "ssl.server.keystore.password": STORE_PASSWORD,
+        },
+    )
+    write_site(conf / "ssl-client.xml", {})
+    settings = kdc.hadoop_settings() | {
+        "hadoop.http.authentication.type": "kerberos",
+        "hadoop.http.authentication.kerberos.principal": web,
+        "hadoop.http.authentication.kerberos.keytab": web_keytab,
+        "hadoop.http.filter.initializers": "org.apache.hadoop.hdfs.web.AuthFilterInitializer",
+        "dfs.web.authentication.kerberos.principal": web,
+        "dfs.web.authentication.kerberos.keytab": web_keytab,
+        "dfs.block.access.token.enable": "true",
+        "dfs.data.transfer.protection": "authentication",
+        "dfs.http.policy": "HTTPS_ONLY",
+    }
+    for node in ("namenode", "datanode"):
+        settings[f"dfs.{node}.kerberos.principal"] = SERVER_PRINCIPAL
+        settings[f"dfs.{node}.keytab.file"] = str(kdc.server_keytab)
+    addresses = ("namenode.https-address", "datanode.https.address")
+    return settings | {f"dfs.{address}": "localhost:0" for address in addresses}
 
-    def __init__(self, folder: Path, lake: Path) -> None:
+
+class Hdfs:
+    """Serves a copy of `lake` as /lake, inside a `with`. Only its owner may read /lake/private.
+
+    With `security` it has Kerberos, TLS and a standby name node. Its listings have `page` entries.
+    """
+
+    def __init__(
+        self, folder: Path, lake: Path, security: tuple[Kdc, Identity] | None = None, page: int = 3
+    ) -> None:
         port = free_port()
         jars = client_jars() + maven.jars("hdfs-cluster", CLUSTER, excluded=["*:*"])
+        conf = folder / "conf"
+        conf.mkdir()
+        settings = _secure_settings(conf, *security) if security else {}
+        write_site(conf / "core-site.xml", settings)
+        write_site(conf / "hdfs-site.xml", settings | {"dfs.ls.limit": str(page)})
+        options = ["--add-opens=java.base/java.lang=ALL-UNNAMED"]
+        if security:
+            options.append(f"-Djava.security.krb5.conf={security[0].profile}")
+            options.append("--add-exports=java.security.jgss/sun.security.krb5=ALL-UNNAMED")
         main = Path(__file__).with_name("MiniCluster.java")
-        command = [*java_command("java", jars, folder), main, str(port), lake]
+        command = [*java_command("java", jars, folder), *options, main, str(port), lake]
         self.server = Server("HDFS", command, folder, port, java_environment())
         self.root = f"hdfs://{HOST}:{port}"
+        self.web_ports: list[int] = []
 
     def __enter__(self) -> Self:
         self.server.start()
@@ -81,6 +127,7 @@ class Hdfs:
                 self.server.stop()
                 raise StackError(f"HDFS is not ready:\n{last_lines(self.server.log.read_bytes())}")
             time.sleep(0.1)
+        self.web_ports = list(map(int, (self.server.folder / "ready").read_text().split()))
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -88,7 +135,7 @@ class Hdfs:
 
     @staticmethod
     def variables() -> dict[str, str]:
-        """What a client needs at run time."""
+        """What libhdfs needs at run time."""
         return {
             "ARROW_LIBHDFS_DIR": str(installed(f"libhdfs-{CRATE_VERSION}", _build_libhdfs)),
             "CLASSPATH": ":".join(map(str, client_jars())),

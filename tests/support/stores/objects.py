@@ -11,6 +11,8 @@ from support.stack.install import StackError
 from support.stack.process import HOST, Server
 
 BUCKET = "pond"
+# Sorted. A URL spells each of these otherwise.
+ODD_FOLDERS = ["city=50%25", "city=a+b&c", "city=a;b?c#d", "city=são paulo"]
 
 
 class ObjectStore(abc.ABC):

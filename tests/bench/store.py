@@ -10,6 +10,7 @@ from pathlib import Path
 
 import peers
 from measure import (
+    LARGE,
     METASYNC,
     SCHEMA,
     UNCHANGED,
@@ -33,7 +34,7 @@ from support.stores.client import confined, whole_environment
 from support.stores.hdfs import Hdfs
 from support.stores.objects import BUCKET
 
-PARTITIONS = 10_000
+PARTITIONS = LARGE // 10
 FILES = 20
 DELAY_SECONDS = 0.02
 ROUNDS = 5
@@ -203,7 +204,7 @@ def run_hdfs(stack: Stack, folder: Path) -> dict[str, bool]:
     """Only the name node's replies are delayed."""
     (folder / "hdfs").mkdir()
     with (
-        table_of(1000, folder / "lake" / "on_hdfs", files=1) as table,
+        table_of(PARTITIONS // 10, folder / "lake" / "on_hdfs", files=1) as table,
         Hdfs(folder / "hdfs", folder / "lake", page=1000) as hdfs,
         Relay(hdfs.root, on_reply=delayed) as rpc,
         Relay(f"http://{HOST}:{hdfs.web_ports[0]}", on_reply=delayed) as web,

@@ -46,6 +46,8 @@ def test_syncs_over_https_with_a_token(metasync, trips, tmp_path):
     identity = Identity.self_signed(tmp_path, "localhost", "DNS:localhost")
     settings = {
         "metastore.server.thrift.transport.mode": "http",
+        "metastore.keystore.type": "JKS",
+        "metastore.keymanagerfactory.algorithm": "SunX509",
         "metastore.authentication": "JWT",
         "metastore.authentication.jwt.jwks.url": issuer.keys.as_uri(),
     }
@@ -57,7 +59,9 @@ def test_syncs_over_https_with_a_token(metasync, trips, tmp_path):
         for token in ("", issuer.token(-60)):
             variables = {"METASYNC_METASTORE_TOKEN": token} if token else {}
             run = metasync("sync", *flags, *url, "--log-level", "debug", env=variables, code=1)
-            assert ["refused the login (HTTP 401)" in error for error in run.errors] == [True]
+            assert ["refused the login (HTTP 401)" in error for error in run.errors] == [True], (
+                run.err
+            )
             assert not token or token not in run.out + run.err
 
         (tmp_path / "token").write_text(f"\ufeff{issuer.token(600)}\r\n")
@@ -89,7 +93,8 @@ def test_takes_hyphens_and_reads_within_the_limit(metasync, trips, limited, way)
     own = ["--metastore-uris" if way == "metastore_uri" else "--jdbc-url", getattr(limited, way)]
     trips.commit(f"city=c{number}" for number in range(10))
     metasync("sync", *flags, *own)
-    trips.set_schema([("id", "string"), ("ts", "long"), ("fare", "double"), ("tip", "int")])
+    if way != "hiveserver2_url":  # Its own CASCADE reads every partition at once.
+        trips.set_schema([("id", "string"), ("ts", "long"), ("fare", "double"), ("tip", "int")])
     trips.commit([f"city=c{number}" for number in range(3, 9)], "insert_overwrite_table")
     assert "6 partitions dropped" in metasync("sync", *flags, *own).out
     metasync("verify", *flags, "--metastore-uris", limited.metastore_uri)

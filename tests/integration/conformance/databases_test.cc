@@ -16,7 +16,8 @@ TEST_P(Conformance, KeepsADatabasesParameters) {
     EXPECT_THROW(catalog_->set_database_parameter(database, "a", "1"), CatalogRefusal);
     return;
   }
-  const std::string odd = "o'k \"a\", b=\\n; ${x}\n北京";
+  const std::string odd =
+      "o'k \"a\", b=\\n; ${x}\n" + std::string(can("Chinese in a parameter") ? "北京" : "é");
   catalog_->set_database_parameter(database, "a", "1");
   catalog_->set_database_parameter(database, "b", "2");
   catalog_->set_database_parameter(database, "a", odd);

@@ -63,7 +63,7 @@ def play(metasync, folder, flags):
 
 
 def plain(record):
-    """A record in Thrift's JSON, less its times and whatever is empty."""
+    """A record in Thrift's JSON, less its times and whatever is empty or false."""
     fields = {}
     for number, typed in record.items():
         ((kind, value),) = typed.items()
@@ -73,7 +73,8 @@ def plain(record):
             value = [plain(item) if value[0] == "rec" else item for item in value[2:]]
         elif kind == "map":
             value = {k: v for k, v in value[3].items() if k not in VARYING}
-        if value not in ([], {}) and not (kind == "i32" and value > 1e9):
+        is_time, is_false = kind == "i32" and value > 1e9, kind == "tf" and not value
+        if value not in ([], {}) and not is_time and not is_false:
             fields[number] = value
     return fields
 

@@ -75,7 +75,7 @@ def test_a_path_that_the_server_misreads_is_not_taken_for_absent(metasync, hdfs,
     error = {"exception": "FileNotFoundException", "message": "File /lake/odd/city=a b&c is gone."}
     misread = Reply(404, json.dumps({"RemoteException": error}).encode())
     with Gateway(hdfs.web_ports[0]) as gateway:
-        gateway.tamper = lambda request, reply: misread if "%2B" in request.target else reply
+        gateway.tamper = lambda request, reply: misread if "%2Bb%26c?" in request.target else reply
         run = metasync("inspect", f"webhdfs://127.0.0.1:{gateway.port}/lake/odd", code=1, env=env)
     assert "--use-libhdfs" in run.err
 

@@ -18,10 +18,13 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 from support.stack import derby, maven
-from support.stack.install import StackError, installed, last_lines
+from support.stack.install import StackError, conda_package, installed, last_lines
 from support.stack.jvm import java_command, java_environment, write_settings, write_site
 
 HUDI_VERSION = "1.1.1"
+# Its bundle for Spark 3.5 is not to be had everywhere, so this release runs on Spark 4.
+NEWEST_VERSION = "1.2.1"
+PYSPARK_4_VERSION = "4.0.1"
 CATALOG = "spark.sql.catalogImplementation"
 LOCAL_SETTINGS = {
     "spark.master": "local[1]",
@@ -59,10 +62,18 @@ class Result(NamedTuple):
 
 
 def bundle(version: str = HUDI_VERSION) -> Path:
-    """The jar of a Hudi release for Spark 3.5."""
-    artifact = f"org.apache.hudi:hudi-spark3.5-bundle_2.12:{version}"
+    """The jar of a Hudi release for Spark."""
+    name = "spark4.0-bundle_2.13" if version == NEWEST_VERSION else "spark3.5-bundle_2.12"
+    artifact = f"org.apache.hudi:hudi-{name}:{version}"
     folder = installed(f"hudi-{version}", lambda folder: maven.fetch_file(artifact, folder))
     return next(folder.glob("*.jar"))
+
+
+def _spark_jars(version: str | None) -> Path:
+    if version != NEWEST_VERSION:
+        return derby.jars()[0].parent
+    prefix = conda_package("pyspark", PYSPARK_4_VERSION, "--no-deps")
+    return next(prefix.rglob("spark-core_*.jar")).parent
 
 
 def java_for(
@@ -70,7 +81,7 @@ def java_for(
 ) -> list[str | Path]:
     """The command that runs a class on Spark's jars and Hudi's. Its settings go in `folder`."""
     write_settings(folder, {"hive.metastore.uris": metastore_uri} if metastore_uri else {})
-    jars = [derby.jars()[0].parent / "*", *([bundle(version)] if version else [])]
+    jars = [_spark_jars(version) / "*", *([bundle(version)] if version else [])]
     opens = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in SPARK_OPENS]
     return [*java_command("java", jars, folder, for_benchmark=for_benchmark), *opens]
 

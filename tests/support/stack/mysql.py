@@ -108,7 +108,10 @@ def client(database_url: str) -> list[str | Path]:
     address = urlsplit(database_url)
     return [
         *(prefix() / "bin" / "mysql", "--no-defaults", "--batch", "--raw", "--skip-column-names"),
-        *("--default-character-set=utf8mb4", "--init-command=SET sql_mode = 'ANSI_QUOTES'"),
+        *(
+            "--default-character-set=utf8mb4",
+            "--init-command=SET NAMES utf8mb4, sql_mode = 'ANSI_QUOTES'",
+        ),
         *(f"--host={HOST}", f"--port={address.port}", f"--user={USER}", f"--password={PASSWORD}"),
         address.path[1:],
     ]

@@ -26,6 +26,8 @@ CLIENT = (
 CLUSTER = (
     f"org.apache.hadoop:hadoop-client-minicluster:{VERSION}",
     "ch.qos.reload4j:reload4j:1.2.22",
+    "jakarta.activation:jakarta.activation-api:1.2.2",
+    "javax.xml.bind:jaxb-api:2.3.1",
     "junit:junit:4.13.2",
 )
 # Apache ships libhdfs only inside the whole of Hadoop. This crate holds its source, of Hadoop 3.3.

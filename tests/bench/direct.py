@@ -53,11 +53,15 @@ def run_mysql(_: Stack, folder: Path) -> dict[str, bool]:
     table = table_of(LARGE, folder)
     with Stack(DEFAULT_HIVE, hiveserver2=None, for_benchmark=True, database="mysql") as stack:
         ours, floor = mysql_loads(stack, table, folder)
-        peer = peers.hive_sync_tool(stack.metastore_uri, table, "loaded")
+        # It would take far longer, and the target only needs it to take 20 times as long.
+        limit = 21 * ours.seconds
+        peer = peers.hive_sync_tool(stack.metastore_uri, table, "loaded", most_seconds=limit)
         with metastore_client(stack.metastore_uri) as client:
-            if len(client.get_partition_names("default", "loaded", -1)) != LARGE:
-                raise RuntimeError("The peer left some partitions out")
-    costs = {"metasync": ours, "LOAD DATA floor": floor, peers.PEER: peer}
+            done = len(client.get_partition_names("default", "loaded", -1))
+    if done == 0 or (done != LARGE and peer.seconds < limit):
+        raise RuntimeError("The peer left some partitions out")
+    name = peers.PEER if done == LARGE else f"{peers.PEER}, stopped after {done:,} partitions"
+    costs = {"metasync": ours, "LOAD DATA floor": floor, name: peer}
     print_race(f"First sync of {LARGE:,} partitions into MySQL", costs)
     return {
         **at_least("first sync by MySQL, the peer against us", peer.seconds / ours.seconds, 20),

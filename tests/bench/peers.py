@@ -32,6 +32,7 @@ def _java(
     *,
     site: Mapping[str, str] | None = None,
     more_jars: Sequence[Path] = (),
+    most_seconds: float = 0,
 ) -> Cost:
     """`source` is compiled first, off the clock."""
     with tempfile.TemporaryDirectory(prefix="metasync-peer-") as name:
@@ -43,6 +44,9 @@ def _java(
         if source:
             run("javac", "-proc:none", "-cp", jars, "-d", folder / "conf", source)
         command = [*java, "-Xmx6g", *words]
+        if most_seconds:
+            script = 'timeout --foreground "$@" || [ $? = 124 ]'
+            command = ["sh", "-c", script, "sh", str(most_seconds), *command]
         return measured(
             command, expected, environment=hudi.environment(), given=given, folder=folder
         )
@@ -68,12 +72,15 @@ def hive_sync_tool_on_store(
     return _java(uri, words, None, site=site, more_jars=jars)
 
 
-def hive_sync_tool(uri: str, table: TableWriter, name: str, *, pushdown: bool = False) -> Cost:
+def hive_sync_tool(
+    uri: str, table: TableWriter, name: str, *, pushdown: bool = False, most_seconds: float = 0
+) -> Cost:
+    """With `most_seconds`, it is stopped after that long."""
     flags = _flags(uri, table.path, name)
     if pushdown:
         source = Path(__file__).with_name("SyncWithPushdown.java")
         return _java(uri, [source.stem, *flags], source)
-    return _java(uri, [TOOL, *flags], None)
+    return _java(uri, [TOOL, *flags], None, most_seconds=most_seconds)
 
 
 def msck_repair(uri: str, name: str) -> Cost:

@@ -1,6 +1,7 @@
 """A read-only stand-in for S3, since MinIO on two cores takes seconds to list what S3 does not."""
 
 import bisect
+import contextlib
 import re
 import time
 from email.utils import formatdate
@@ -73,6 +74,10 @@ class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     server: SlowS3
+
+    def handle(self) -> None:
+        with contextlib.suppress(ConnectionError):
+            super().handle()
 
     def do_GET(self) -> None:
         self.server.requests.append(self.path)

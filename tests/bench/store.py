@@ -165,16 +165,29 @@ def on_s3(stack: Stack, folder: Path, s3: SlowS3) -> dict[str, bool]:
         "fs.s3a.secret.key": "bench",
     }
     jars = maven.jars("s3a", S3A, excluded=["*:*"])
+    targets = commit_on_s3(stack, folder, s3, site, jars)
     table_of(300, s3.folder / "small").close()
-    with table_of(PARTITIONS, s3.folder / "large") as table:
-        s3.refresh()
-        small = Race(stack, f"s3a://{BUCKET}/small", folder, site)
-        s3.requests.clear()
-        small.ours(UNCHANGED, "--full")
-        targets = at_most("full comparison of 300 partitions, requests", len(s3.requests), 80)
+    table_of(PARTITIONS, s3.folder / "large").close()
+    s3.refresh()
+    small = Race(stack, f"s3a://{BUCKET}/small", folder, site)
+    s3.requests.clear()
+    small.ours(UNCHANGED, "--full")
+    targets |= at_most("full comparison of 300 partitions, requests", len(s3.requests), 80)
 
-        race = Race(stack, f"s3a://{BUCKET}/large", folder, site, jars)
-        targets |= full_comparison(race, s3, "with no metadata table", 500)
+    race = Race(stack, f"s3a://{BUCKET}/large", folder, site, jars)
+    targets |= full_comparison(race, s3, "with no metadata table", 500)
+    build_metadata_table(s3.folder / "large")
+    s3.refresh()
+    flag = "--use-file-listing-from-metadata"
+    return targets | full_comparison(race, s3, "with a metadata table", 50, flag)
+
+
+def commit_on_s3(
+    stack: Stack, folder: Path, s3: SlowS3, site: Mapping[str, str], jars: list[Path]
+) -> dict[str, bool]:
+    with table_of(PARTITIONS, s3.folder / "busy", files=1) as table:
+        s3.refresh()
+        race = Race(stack, f"s3a://{BUCKET}/busy", folder, site, jars)
 
         def publish() -> None:
             s3.refresh()
@@ -186,13 +199,10 @@ def on_s3(stack: Stack, folder: Path, s3: SlowS3) -> dict[str, bool]:
     rows = [["One commit on S3", "time", "peak memory", "requests"]]
     rows += [["metasync", *ours.cells(), str(requests)]]
     print_table([*rows, [peers.PEER, *peer.cells(), str(len(s3.requests) - requests)]])
-    targets |= at_most("one commit on S3, requests", requests, 4)
-    targets |= at_least("one commit on S3, the peer against us", peer.seconds / ours.seconds, 30)
-
-    build_metadata_table(table.path)
-    s3.refresh()
-    flag = "--use-file-listing-from-metadata"
-    return targets | full_comparison(race, s3, "with a metadata table", 50, flag)
+    return {
+        **at_most("one commit on S3, requests", requests, 4),
+        **at_least("one commit on S3, the peer against us", peer.seconds / ours.seconds, 30),
+    }
 
 
 def delayed(data: bytes) -> bytes:

@@ -92,6 +92,11 @@ source::Paths relative_paths(std::span<const catalog::Partition> partitions) {
          std::views::filter(catalog::is_relative) | std::ranges::to<source::Paths>();
 }
 
+bool may_clear_comments(const Observed& observed, const MappingSettings& mapping) {
+  return !observed.full_because.empty() && !mapping.sync_comments &&
+         (observed.state.owned.new_comments || !observed.state.owned.comments.empty());
+}
+
 /// Whether an incremental plan turned out to need every partition.
 bool needs_everything(const Plan& plan) {
   return plan.full_because.empty() &&
@@ -317,7 +322,11 @@ source::Paths TableDiffer::read_everything(Observed& observed, LakeContent& cont
   // A disk is listed as fast as an index is read, and has no delay to hide.
   const bool is_remote = has_partitions && !Location(settings_.base_path).is_local();
   const bool uses_index = is_remote && settings_.policy.use_index && is_at(*entry, location_);
+  const bool needs_history = is_remote && may_clear_comments(observed, settings_.mapping);
   auto listing = std::async(is_remote ? std::launch::async : std::launch::deferred, [&] {
+    if (needs_history) {
+      std::ignore = snapshot_.schema_with_history();  // The snapshot keeps what it read.
+    }
     return uses_index ? snapshot_.indexed_partitions() : snapshot_.live_partitions();
   });
   if (!is_remote) {
@@ -353,12 +362,10 @@ source::Paths TableDiffer::read_everything(Observed& observed, LakeContent& cont
 void TableDiffer::read_for_schema_change(LakeContent& content, Observed& observed) {
   const std::vector<ColumnChange> changes =
       plan_columns(content, observed, settings_.mapping, /*anew=*/false).changes;
-  const bool may_clear_comments =
-      !observed.full_because.empty() && !settings_.mapping.sync_comments &&
-      (observed.state.owned.new_comments || !observed.state.owned.comments.empty());
-  if (!changes.empty() || may_clear_comments) {
+  const bool needs_comments = may_clear_comments(observed, settings_.mapping);
+  if (!changes.empty() || needs_comments) {
     content.schema = snapshot_.schema_with_history();
-    content.has_whole_history = may_clear_comments && snapshot_.has_whole_history();
+    content.has_whole_history = needs_comments && snapshot_.has_whole_history();
   }
   if (observed.entry && retypes_or_removes(changes)) {
     observed.type_check = catalog_.type_check(*observed.entry);

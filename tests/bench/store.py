@@ -2,7 +2,6 @@
 
 import getpass
 import json
-import time
 import urllib.request
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -38,6 +37,8 @@ PARTITIONS = LARGE // 10
 FILES = 20
 DELAY_SECONDS = 0.02
 ROUNDS = 5
+COMMITS = 15
+WARM_UP = 100  # Commits, for the metastore's compiler.
 S3A = ("org.apache.hadoop:hadoop-aws:3.3.4", "com.amazonaws:aws-java-sdk-bundle:1.12.262")
 
 
@@ -108,6 +109,11 @@ class Race:
             raise RuntimeError("The peer's entry is not like ours")
         return cost
 
+    def floor(self) -> Cost:
+        """Of a commit. It leaves the peer's entry unlike the table."""
+        uri, name = self.stack.metastore_uri, f"{self.name}_peer"
+        return typical([peers.thrift_floor(uri, name, "add", f"floor{n}") for n in range(COMMITS)])
+
     def one_commit(
         self, table: TableWriter, publish: Callable[[], None]
     ) -> tuple[Cost, Callable[[], Cost]]:
@@ -120,10 +126,13 @@ class Race:
 
         def peer() -> Cost:
             self.peer()
-            commit(ROUNDS)
+            commit(COMMITS)
             return self.peer()
 
-        return typical([commit(number) for number in range(ROUNDS)]), peer
+        self.ours('"status": "created"', "--table", f"{self.name}_warm", direct=True)
+        for number in range(WARM_UP):
+            peers.thrift_floor(self.stack.metastore_uri, f"{self.name}_warm", "add", f"w{number}")
+        return typical([commit(number) for number in range(COMMITS)]), peer
 
 
 class Figures:
@@ -157,22 +166,28 @@ def full_comparison(race: Race, s3: SlowS3, title: str, most: int, *flags: str) 
     }
 
 
-def on_s3(stack: Stack, folder: Path, s3: SlowS3) -> dict[str, bool]:
-    site = {
+def s3a_settings(s3: SlowS3) -> dict[str, str]:
+    return {
         "fs.s3a.endpoint": s3.url,
         "fs.s3a.path.style.access": "true",
         "fs.s3a.access.key": "bench",
         "fs.s3a.secret.key": "bench",
     }
-    jars = maven.jars("s3a", S3A, excluded=["*:*"])
-    targets = commit_on_s3(stack, folder, s3, site, jars)
+
+
+def s3a_jars() -> list[Path]:
+    return maven.jars("s3a", S3A, excluded=["*:*"])
+
+
+def compare_on_s3(stack: Stack, folder: Path, s3: SlowS3) -> dict[str, bool]:
+    site, jars = s3a_settings(s3), s3a_jars()
     table_of(300, s3.folder / "small").close()
     table_of(PARTITIONS, s3.folder / "large").close()
     s3.refresh()
     small = Race(stack, f"s3a://{BUCKET}/small", folder, site)
     s3.requests.clear()
     small.ours(UNCHANGED, "--full")
-    targets |= at_most("full comparison of 300 partitions, requests", len(s3.requests), 80)
+    targets = at_most("full comparison of 300 partitions, requests", len(s3.requests), 80)
 
     race = Race(stack, f"s3a://{BUCKET}/large", folder, site, jars)
     targets |= full_comparison(race, s3, "with no metadata table", 500)
@@ -182,12 +197,10 @@ def on_s3(stack: Stack, folder: Path, s3: SlowS3) -> dict[str, bool]:
     return targets | full_comparison(race, s3, "with a metadata table", 50, flag)
 
 
-def commit_on_s3(
-    stack: Stack, folder: Path, s3: SlowS3, site: Mapping[str, str], jars: list[Path]
-) -> dict[str, bool]:
+def commit_on_s3(stack: Stack, folder: Path, s3: SlowS3) -> dict[str, bool]:
     with table_of(PARTITIONS, s3.folder / "busy", files=1) as table:
         s3.refresh()
-        race = Race(stack, f"s3a://{BUCKET}/busy", folder, site, jars)
+        race = Race(stack, f"s3a://{BUCKET}/busy", folder, s3a_settings(s3), s3a_jars())
 
         def publish() -> None:
             s3.refresh()
@@ -195,9 +208,9 @@ def commit_on_s3(
 
         ours, time_peer = race.one_commit(table, publish)
         requests = len(s3.requests)
-        peer = time_peer()
+        peer, floor = time_peer(), race.floor()
     rows = [["One commit on S3", "time", "peak memory", "requests"]]
-    rows += [["metasync", *ours.cells(), str(requests)]]
+    rows += [["metasync", *ours.cells(), str(requests)], ["Thrift floor", *floor.cells(), "0"]]
     print_table([*rows, [peers.PEER, *peer.cells(), str(len(s3.requests) - requests)]])
     return {
         **at_most("one commit on S3, requests", requests, 4),
@@ -205,19 +218,14 @@ def commit_on_s3(
     }
 
 
-def delayed(data: bytes) -> bytes:
-    time.sleep(DELAY_SECONDS)
-    return data
-
-
 def run_hdfs(stack: Stack, folder: Path) -> dict[str, bool]:
-    """Only the name node's replies are delayed."""
+    """Only the requests to the name node are delayed."""
     (folder / "hdfs").mkdir()
     with (
         table_of(PARTITIONS // 10, folder / "lake" / "on_hdfs", files=1) as table,
         Hdfs(folder / "hdfs", folder / "lake", page=1000) as hdfs,
-        Relay(hdfs.root, on_reply=delayed) as rpc,
-        Relay(f"http://{HOST}:{hdfs.web_ports[0]}", on_reply=delayed) as web,
+        Relay(hdfs.root, delay_seconds=DELAY_SECONDS) as rpc,
+        Relay(f"http://{HOST}:{hdfs.web_ports[0]}", delay_seconds=DELAY_SECONDS) as web,
     ):
         known = set(table.path.rglob("*"))
 
@@ -230,9 +238,9 @@ def run_hdfs(stack: Stack, folder: Path) -> dict[str, bool]:
         site = {"fs.defaultFS": root, "dfs.namenode.http-address": f"{HOST}:{web.port}"}
         race = Race(stack, f"{root}/lake/on_hdfs", folder, site)
         ours, time_peer = race.one_commit(table, publish)
-        peer = time_peer()
+        peer, floor = time_peer(), race.floor()
     rows = [["One commit on HDFS", "time", "peak memory"], ["metasync", *ours.cells()]]
-    print_table([*rows, [peers.PEER, *peer.cells()]])
+    print_table([*rows, ["Thrift floor", *floor.cells()], [peers.PEER, *peer.cells()]])
     return {
         **at_most("one commit on HDFS, memory in MiB", ours.mebibytes, 40),
         **at_least("one commit on HDFS, the peer against us", peer.seconds / ours.seconds, 30),
@@ -248,7 +256,9 @@ def put(web_port: int, path: str, content: bytes) -> None:
     opener.open(urllib.request.Request(data_node, content, method="PUT")).close()
 
 
-def run_s3(_: Stack, folder: Path) -> dict[str, bool]:
+def with_s3(
+    folder: Path, work: Callable[[Stack, Path, SlowS3], dict[str, bool]]
+) -> dict[str, bool]:
     (folder / "bucket").mkdir()
     (folder / "folders").mkdir()
     # This metastore has no client for S3, so it makes the folders of locations on its own disk.
@@ -260,4 +270,12 @@ def run_s3(_: Stack, folder: Path) -> dict[str, bool]:
         Stack(DEFAULT_HIVE, hiveserver2=None, settings=settings, for_benchmark=True) as stack,
         SlowS3(folder / "bucket", DELAY_SECONDS) as s3,
     ):
-        return on_s3(stack, folder, s3)
+        return work(stack, folder, s3)
+
+
+def run_s3(_: Stack, folder: Path) -> dict[str, bool]:
+    return with_s3(folder, compare_on_s3)
+
+
+def run_s3_commit(_: Stack, folder: Path) -> dict[str, bool]:
+    return with_s3(folder, commit_on_s3)

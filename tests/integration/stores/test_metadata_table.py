@@ -186,7 +186,11 @@ def test_it_follows_a_real_writer(check_files, catalog, tmp_path, version, kind)
             key = "commit_time" if procedure == "create_savepoint" else "instant_time"
             return f"CALL {procedure}(table => '{name}', {key} => '{last['commit_time']}')"
 
-        step(f"INSERT INTO {name} VALUES (1, 1, 'lima'), (2, 1, 'oslo')", "lima oslo")
+        # The metadata table is first built from the files of an earlier commit.
+        hudi.sql("SET hoodie.metadata.enable = false")
+        hudi.sql(f"INSERT INTO {name} VALUES (1, 1, 'lima')")
+        hudi.sql("SET hoodie.metadata.enable = true")
+        step(f"INSERT INTO {name} VALUES (2, 1, 'oslo')", "lima oslo")
         step(f"UPDATE {name} SET ts = 2 WHERE id = 1", "lima oslo")
         step(f"ALTER TABLE {name} DROP PARTITION (city = 'oslo')", "lima")
         for number in range(3, 6):

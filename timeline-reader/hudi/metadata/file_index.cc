@@ -21,7 +21,8 @@ namespace {
 constexpr std::string_view kMetadataTable = ".hoodie/metadata";
 constexpr std::string_view kFilesFolder = ".hoodie/metadata/files";
 
-/// It takes each commit and clean at that instant's time. Its first commit stands for all before.
+/// It takes each commit and clean at that instant's time. Its first commit stands for all
+/// before, though in layout 2 its time is all zeros.
 void require_level(const Timeline& table, const Timeline& own) {
   if (own.commits().empty()) {
     throw Malformed("it has no commit yet");
@@ -31,8 +32,10 @@ void require_level(const Timeline& table, const Timeline& own) {
       throw Malformed("a restore of the table is under way");
     }
     const bool counts = instant.is_write() || instant.action == Action::clean;
-    if (counts && instant.is_completed() && instant.time > own.start() &&
-        !own.is_committed(instant.time)) {
+    const bool is_before =
+        instant.time <= own.start() ||
+        (!instant.completion.empty() && instant.completion < own.commits().front().completion);
+    if (counts && instant.is_completed() && !is_before && !own.is_committed(instant.time)) {
       throw Malformed(
           std::format("it lacks the {} at {}", to_string(instant.action), instant.time));
     }

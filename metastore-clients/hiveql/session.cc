@@ -335,13 +335,14 @@ Reply Session::retrying(std::string_view task, const std::function<Reply(Link&)>
       causes += std::format(" {} {}", server, fault.cause);
       is_permanent &= fault.permanent;
     };
-    const auto try_server = [&](Url url) {
+    const auto try_server = [&](const Url& url) {
       note(url.text(), attempt(url, std::move(link_)));
       return reply.has_value();
     };
-    // The server in use has a try of its own, unless it is the only one.
+    // The server in use has a try of its own, unless it is the only one. Its URL is copied, as the
+    // attempt may close the link.
     const auto* listed = std::get_if<std::vector<Url>>(&servers_);
-    if (link_ && (listed == nullptr || listed->size() > 1) && try_server(link_->url())) {
+    if (link_ && (listed == nullptr || listed->size() > 1) && try_server(Url(link_->url()))) {
       return std::move(reply).value();
     }
     try {

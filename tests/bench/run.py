@@ -29,6 +29,7 @@ BENCHMARKS = {
     "big-commit": big_commit.run,
     "collect": collect.run,
     "store": store.run_s3,
+    "store-metadata": store.run_s3_metadata,
     "store-commit": store.run_s3_commit,
     "hdfs": store.run_hdfs,
     "service": service.run,

@@ -190,11 +190,16 @@ def compare_on_s3(stack: Stack, folder: Path, s3: SlowS3) -> dict[str, bool]:
     targets = at_most("full comparison of 300 partitions, requests", len(s3.requests), 80)
 
     race = Race(stack, f"s3a://{BUCKET}/large", folder, site, jars)
-    targets |= full_comparison(race, s3, "with no metadata table", 500)
+    return targets | full_comparison(race, s3, "with no metadata table", 500)
+
+
+def compare_with_metadata(stack: Stack, folder: Path, s3: SlowS3) -> dict[str, bool]:
+    table_of(PARTITIONS, s3.folder / "large").close()
     build_metadata_table(s3.folder / "large")
     s3.refresh()
+    race = Race(stack, f"s3a://{BUCKET}/large", folder, s3a_settings(s3), s3a_jars())
     flag = "--use-file-listing-from-metadata"
-    return targets | full_comparison(race, s3, "with a metadata table", 50, flag)
+    return full_comparison(race, s3, "with a metadata table", 50, flag)
 
 
 def commit_on_s3(stack: Stack, folder: Path, s3: SlowS3) -> dict[str, bool]:
@@ -279,3 +284,7 @@ def run_s3(_: Stack, folder: Path) -> dict[str, bool]:
 
 def run_s3_commit(_: Stack, folder: Path) -> dict[str, bool]:
     return with_s3(folder, commit_on_s3)
+
+
+def run_s3_metadata(_: Stack, folder: Path) -> dict[str, bool]:
+    return with_s3(folder, compare_with_metadata)

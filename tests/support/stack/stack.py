@@ -80,7 +80,9 @@ class Stack:
 
     @property
     def database_url(self) -> str:
-        return (postgres if self._database == "postgres" else mysql).url(self.database)
+        if self._database == "postgres":
+            return postgres.url(self.database)
+        return mysql.url(self.database)
 
     @property
     def hiveserver2_url(self) -> str:

@@ -246,12 +246,12 @@ TEST_F(Load, GivesANoticeForWhatHasNoEffect) {
   flag("ignore-exceptions");
   flag("bucket-sync", "false");
   sources.hoodie_conf = {"hoodie.metadata.enable=true", "hoodie.upsert.shuffle.parallelism=2",
-                         "bootstrap.servers=x", "hoodie.datasource.hive_sync.batching.threads=2"};
+                         "bootstrap.servers=x", "hoodie.datasource.hive_sync.from_tomorrow=2"};
   EXPECT_THAT(
       load(sources).notices,
       ElementsAre(
           "--ignore-exceptions is ignored. A failed sync is always reported, with exit code 1.",
-          R"(--hoodie-conf: the unknown key "hoodie.datasource.hive_sync.batching.threads" is )"
+          R"(--hoodie-conf: the unknown key "hoodie.datasource.hive_sync.from_tomorrow" is )"
           "ignored."));
 }
 

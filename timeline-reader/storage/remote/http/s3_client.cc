@@ -31,18 +31,8 @@ class S3Client final : public Client {
       const std::string from = next.empty() ? "" : std::format("&{}={}", name, http::escape(next));
       const std::string asked = next;
       list_page(prefix, "&delimiter=%2F" + from, [&](pugi::xml_node page) {
-        std::string last;
-        for (const pugi::xml_node item : page.children()) {
-          const bool is_file = std::string_view(item.name()) == "Contents";
-          if (is_file || std::string_view(item.name()) == "CommonPrefixes") {
-            const std::string key = item.child_value(is_file ? "Key" : "Prefix");
-            last = std::max(last, key);
-            exists = true;
-            add({.name = below(prefix, key),
-                 .size = item.child("Size").text().as_ullong(),
-                 .modified = is_file ? parse_time(item.child_value("LastModified")) : FileTime()});
-          }
-        }
+        const std::string last = add_entries(page, prefix, add);
+        exists |= !last.empty();
         next = is_last(page) ? "" : where_next(page, last, asked);
       });
     } while (!next.empty());
@@ -94,6 +84,23 @@ class S3Client final : public Client {
       throw Failure(Cause::unknown, std::format("the listing holds the stray key {:?}", key));
     }
     return key.substr(prefix.size());
+  }
+
+  /// Returns the greatest key or prefix, or "".
+  static std::string add_entries(pugi::xml_node page, const std::string& prefix,
+                                 const AddEntry& add) {
+    std::string last;
+    for (const pugi::xml_node item : page.children()) {
+      const bool is_file = std::string_view(item.name()) == "Contents";
+      if (is_file || std::string_view(item.name()) == "CommonPrefixes") {
+        const std::string key = item.child_value(is_file ? "Key" : "Prefix");
+        last = std::max(last, key);
+        add({.name = below(prefix, key),
+             .size = item.child("Size").text().as_ullong(),
+             .modified = is_file ? parse_time(item.child_value("LastModified")) : FileTime()});
+      }
+    }
+    return last;
   }
 
   static bool is_last(pugi::xml_node page) {

@@ -32,8 +32,8 @@ Bucket bucket_at(const ClientOptions& client_options, std::string_view store,
                  const SettingWithOrigin& url, const KeyNames& names) {
   const Endpoint endpoint = Endpoint::parse(url, "https");
   const SettingWithOrigin id = require(client_options, store, names.id);
-  const aws::Keys keys{id.value, require(client_options, store, names.secret).value,
-                       property(client_options.hadoop, names.token).value};
+  aws::Keys keys{id.value, require(client_options, store, names.secret).value,
+                 property(client_options.hadoop, names.token).value};
   const std::string host = endpoint.rest.substr(0, endpoint.rest.find_first_of(":/"));
   return {.name = client_options.authority,
           .endpoint = endpoint,
@@ -41,7 +41,7 @@ Bucket bucket_at(const ClientOptions& client_options, std::string_view store,
           .path_style = host == "localhost" || host.starts_with('[') ||
                         host.find_first_not_of("0123456789.") == std::string::npos,
           .has_list_objects_v2 = false,
-          .keys = [keys] { return keys; },
+          .keys = [keys = std::move(keys)] { return keys; },
           .retry_time = client_options.settings.retry_time,
           .access = {.store = std::format("{} bucket {:?} at {}", store, client_options.authority,
                                           endpoint.text()),

@@ -91,7 +91,7 @@ def comparable(event, database):
 
 
 def changes(events, database):
-    """Without the alterations that only take or give up a lease, which a transaction needs not."""
+    """Without the alterations that only take or give up a lease."""
     found = [comparable(event, database) for event in events]
     return [
         (*head, message)

@@ -38,7 +38,7 @@ def test_takes_the_schemas_after_the_newest_server_that_we_run(sync, trips, empt
         UPDATE "VERSION" SET "SCHEMA_VERSION" = '4.2.0';
         INSERT INTO "DBS" ("DB_ID", "NAME", "DB_LOCATION_URI") VALUES (1, 'default', 'file:/w')""",
     )
-    for words in ([], ["--force-recreate-table"]):
+    for words in ([], ["--hoodie-conf", "hoodie.meta.sync.force.recreate.table=true"]):
         sync(trips, *words, url=empty_url, database="my-lake")
     assert "PARTITIONS|2" in row_counts(empty_url)
     sync(trips, url=empty_url, database="my-lake", command="verify")
@@ -59,8 +59,8 @@ def test_logs_its_changes_once_the_notification_log_is_in_use(sync, trips, scrat
 
     trips.commit(["city=bonn"])
     sync(trips, url=scratch_url)
-    assert psql(scratch_url, events) == ["9|ADD_PARTITION", "10|ALTER_TABLE"]
-    assert psql(scratch_url, 'SELECT "NEXT_EVENT_ID" FROM "NOTIFICATION_SEQUENCE"') == ["11"]
+    assert psql(scratch_url, events) == ["9|ALTER_TABLE", "10|ADD_PARTITION", "11|ALTER_TABLE"]
+    assert psql(scratch_url, 'SELECT "NEXT_EVENT_ID" FROM "NOTIFICATION_SEQUENCE"') == ["12"]
 
     psql(scratch_url, """UPDATE "NOTIFICATION_LOG" SET "MESSAGE_FORMAT" = 'theirs'""")
     before = row_counts(scratch_url)

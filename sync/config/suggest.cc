@@ -51,7 +51,8 @@ std::string did_you_mean(std::string_view typed, std::span<const std::string> kn
     if (word.size() > 3 && (candidate.starts_with(word) || candidate.ends_with(word))) {
       distance = std::min(distance, most_slips);
     }
-    if (distance < least) {
+    if (distance < least ||
+        (distance == least && best != nullptr && candidate.size() < best->size())) {
       least = distance;
       best = &candidate;
     }

@@ -92,12 +92,12 @@ def test_a_hivesynctool_command_line_works_as_it_stands(metasync, proxy, catalog
         --partition-value-extractor org.apache.hudi.hive.SlashEncodedDayPartitionValueExtractor
         --skip-ro-suffix --support-timestamp --auto-create-database --spark-datasource
         --omit-metafields --batch-sync-num 500 --spark-version 3.5.1
-        --use-file-listing-from-metadata
+        --use-file-listing-from-metadata --assume-date-partitioning
         --serde-properties a=b --replicated-timestamp {commit} --table-properties"""
 
     run = metasync(*line.split(), "team=pricing\ntier=gold", env={"HADOOP_USER_NAME": "etl"})
 
-    assert "--use-file-listing-from-metadata is ignored" in run.err
+    assert "--assume-date-partitioning is ignored" in run.err
     assert catalog.names() == ["fares", "fares_rt"]
     assert catalog.partition_names("fares_rt") == ["day=2024-05-06"]
     entry = catalog.entry("fares")

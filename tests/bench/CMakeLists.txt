@@ -1,4 +1,4 @@
 add_executable(thrift_floor thrift_floor.cc)
 target_compile_options(thrift_floor PRIVATE -O2)
-target_link_libraries(thrift_floor PRIVATE metasync_metastore_wire)
+target_link_libraries(thrift_floor PRIVATE metasync_common metasync_metastore_wire)
 metasync_warnings(thrift_floor)

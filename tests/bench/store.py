@@ -198,6 +198,8 @@ def compare_with_metadata(stack: Stack, folder: Path, s3: SlowS3) -> dict[str, b
     build_metadata_table(s3.folder / "large")
     s3.refresh()
     race = Race(stack, f"s3a://{BUCKET}/large", folder, s3a_settings(s3), s3a_jars())
+    for _ in range(2 * ROUNDS):  # Here the metastore takes most of the time, so it must be warm.
+        peers.thrift_floor(stack.metastore_uri, race.name, "read-all")
     flag = "--use-file-listing-from-metadata"
     return full_comparison(race, s3, "with a metadata table", 50, flag)
 

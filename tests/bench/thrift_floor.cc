@@ -18,6 +18,7 @@
 #include <thrift/transport/TSocket.h>
 
 #include "Metastore.h"
+#include "metasync/system.h"
 
 namespace {
 
@@ -30,7 +31,7 @@ class Connection {
   explicit Connection(const Words& words)
       : client_(open(std::stoi(words.at(1)))), database_(words.at(2)), name_(words.at(3)) {
     Words reply;
-    client_.set_ugi(reply, "floor", {});
+    client_.set_ugi(reply, metasync::login_name(), {});
   }
 
   hms::Table read() {

@@ -69,7 +69,7 @@ bool is_from_server(const error_code& error) {
          error.category() == client::get_mariadb_server_category();
 }
 
-asio::ssl::context tls_context(const Options& options, const Address& server) {
+asio::ssl::context tls_context(const Options& options) {
   asio::ssl::context context(asio::ssl::context::tls_client);
   if (options.ssl_mode >= SslMode::verify_ca || !options.stores.key_store.empty()) {
     security::configure_tls(context.native_handle(), options.stores);
@@ -78,6 +78,7 @@ asio::ssl::context tls_context(const Options& options, const Address& server) {
     context.set_verify_mode(asio::ssl::verify_none);
   }
   if (options.ssl_mode == SslMode::verify_identity) {
+    const Address& server = options.server;
     X509_VERIFY_PARAM* checks = SSL_CTX_get0_param(context.native_handle());
     if (X509_VERIFY_PARAM_set1_ip_asc(checks, server.host.c_str()) != 1) {
       X509_VERIFY_PARAM_set1_host(checks, server.host.data(), server.host.size());
@@ -88,12 +89,12 @@ asio::ssl::context tls_context(const Options& options, const Address& server) {
 
 class ServerConnection final : public Connection {
  public:
-  ServerConnection(const Options& options, const Address& server, const Endpoint& endpoint)
-      : tls_(tls_context(options, server)),
+  ServerConnection(const Options& options, const Endpoint& endpoint)
+      : tls_(tls_context(options)),
         connection_(io_, {.ssl_context = &tls_, .max_buffer_size = kLargestReply}),
-        place_(std::format("{}/{}", server.authority(), options.database)),
+        place_(std::format("{}/{}", options.server.authority(), options.database)),
         timeout_(endpoint.call_timeout + kGrace) {
-    log_in(options, server, endpoint.connect_timeout);
+    log_in(options, endpoint.connect_timeout);
     execute("SET NAMES utf8mb4");  // A server may be set to ignore what the login asked for.
     const auto seconds = std::chrono::ceil<std::chrono::seconds>(endpoint.call_timeout).count();
     // Strict, so that nothing is cut or mangled. A client that stalls loses its locks in time.
@@ -198,7 +199,8 @@ class ServerConnection final : public Connection {
     return said.empty() ? error.message() : std::string(said);
   }
 
-  void log_in(const Options& options, const Address& server, milliseconds limit) {
+  void log_in(const Options& options, milliseconds limit) {
+    const Address& server = options.server;
     client::connect_params login{
         .server_address =
             client::host_and_port{server.host, static_cast<unsigned short>(server.port)},
@@ -309,7 +311,7 @@ class ServerConnection final : public Connection {
 }  // namespace
 
 std::unique_ptr<Connection> connect(const Options& options, const Endpoint& endpoint) {
-  return std::make_unique<ServerConnection>(options, options.server, endpoint);
+  return std::make_unique<ServerConnection>(options, endpoint);
 }
 
 }  // namespace metasync::catalog::mysql

@@ -16,7 +16,7 @@ class Connection : public sql::Connection {
                              const std::function<void(const AddRow&)>& fill) = 0;
 };
 
-/// To the first server that answers. Throws Failure, or ConfigError for a store that can't be read.
+/// Throws Failure, or ConfigError for a store that can't be read.
 [[nodiscard]] std::unique_ptr<Connection> connect(const Options& options, const Endpoint& endpoint);
 
 }  // namespace metasync::catalog::mysql

@@ -4,6 +4,7 @@ find_package(Parquet REQUIRED)
 find_package(pugixml REQUIRED)
 
 metasync_library(metasync_lake
+  delta/actions.cc delta/log_listing.cc delta/replay.cc delta/schema.cc delta/table.cc
   formats/avro_document.cc formats/avro_schema.cc formats/hfile.cc formats/json_document.cc
   formats/json_stream.cc formats/properties.cc formats/schema.cc
   hudi/activity.cc hudi/cursor.cc hudi/data_file.cc hudi/folders.cc hudi/history.cc
@@ -15,9 +16,12 @@ metasync_library(metasync_lake
   hudi/metadata/file_index.cc hudi/metadata/file_records.cc hudi/metadata/index_check.cc
   storage/local_storage.cc storage/open_storage.cc storage/range_listing.cc
   storage/tree_builder.cc)
-target_link_libraries(metasync_lake PUBLIC metasync_common PRIVATE simdjson::simdjson)
+target_link_libraries(metasync_lake PUBLIC metasync_common
+  PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson)
 
-metasync_module(arrow hudi/arrow/archived_rows.cc hudi/arrow/parquet_footer.cc)
+metasync_module(arrow
+  formats/arrow/parquet_file.cc formats/arrow/sparse_columns.cc
+  hudi/arrow/archived_rows.cc hudi/arrow/parquet_footer.cc)
 target_link_libraries(metasync_arrow_module PRIVATE metasync_lake Parquet::parquet_shared)
 
 # What the two modules of stores share.

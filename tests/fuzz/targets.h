@@ -24,6 +24,8 @@ extern const Target kInstantFile;
 extern const Target kArchiveLog;
 /// An HFile or a log file of Hudi's metadata table.
 extern const Target kMetadataFile;
+/// Any file of a Delta log, and its name.
+extern const Target kDeltaLog;
 /// hoodie.properties with its create schema, and the names and markers in a table's folder.
 extern const Target kTableFolder;
 /// What we read back from a catalog: types, partition names, locations, Spark's schema, our state.
@@ -34,8 +36,8 @@ extern const Target kConfigFile;
 /// the Thrift structs that we keep whole.
 extern const Target kServerText;
 
-inline constexpr std::array kTargets{&kInstantFile, &kArchiveLog, &kMetadataFile, &kTableFolder,
-                                     &kCatalogText, &kConfigFile, &kServerText};
+inline constexpr std::array kTargets{&kInstantFile, &kArchiveLog,  &kMetadataFile, &kDeltaLog,
+                                     &kTableFolder, &kCatalogText, &kConfigFile,   &kServerText};
 
 /// For a property that must hold of every input.
 inline void require(bool condition, std::source_location place = std::source_location::current()) {

@@ -165,7 +165,7 @@ class StreamedValue final : public Value {
   template <typename Type>
   static Type require(std::optional<Type> value) {
     if (!value) {
-      fail("a value is not of the type that Hudi gives it");
+      fail("a value is not of the type that is expected");
     }
     return *value;
   }

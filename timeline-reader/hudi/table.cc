@@ -79,7 +79,7 @@ PropertiesFile read_properties(const Table& table, std::string_view suffix) {
   return {.path = table.describe(file), .text = *text, .checksum = check(*text)};
 }
 
-PropertiesFile choose_properties(const Table& table) {
+std::optional<PropertiesFile> choose_properties(const Table& table) {
   // Hudi rewrites the file by way of a backup, which it then deletes; hence the second try. A file
   // with no checksum is an old table's, or is cut short.
   std::vector<PropertiesFile> files;
@@ -106,14 +106,7 @@ PropertiesFile choose_properties(const Table& table) {
         "the file too. Restore it, or undo the edit and rename the table with Hudi.",
         files.front().path));
   }
-  if (!table.storage().list("", Listing::names)) {
-    throw LakeError(std::format("{:?} does not exist, or is not a folder. Check the base path.",
-                                table.location().text()));
-  }
-  throw LakeError(
-      std::format("{:?} is not a Hudi table: {} is missing or empty. Give the folder that holds "
-                  ".hoodie as the base path. To sync a folder of tables, give it as --root.",
-                  table.location().text(), kProperties));
+  return std::nullopt;
 }
 
 }  // namespace
@@ -131,10 +124,25 @@ const Schema& meta_fields() {
 }
 
 Table::Table(Location location, std::shared_ptr<const Storage> storage)
-    : location_(std::move(location)), storage_(std::move(storage)) {
-  const PropertiesFile file = choose_properties(*this);
-  config_ = TableConfig::parse(file.text, file.path);
-  config_digest_ = Digest().add(file.text).value();
+    : Table(Unread(), std::move(location), std::move(storage)) {
+  if (!read_config()) {
+    throw_no_table(location_, *storage_,
+                   std::format("a Hudi table: {} is missing or empty", kProperties));
+  }
+}
+
+std::optional<Table> Table::find(Location location, std::shared_ptr<const Storage> storage) {
+  Table table(Unread(), std::move(location), std::move(storage));
+  return table.read_config() ? std::optional(std::move(table)) : std::nullopt;
+}
+
+bool Table::read_config() {
+  const std::optional<PropertiesFile> file = choose_properties(*this);
+  if (file) {
+    config_ = TableConfig::parse(file->text, file->path);
+    config_digest_ = Digest().add(file->text).value();
+  }
+  return file.has_value();
 }
 
 bool Table::has_same_config() const {

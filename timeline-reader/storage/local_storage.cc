@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <format>
+#include <functional>
 #include <set>
 #include <system_error>
 #include <thread>
@@ -85,6 +86,15 @@ class Ancestors {
   std::set<std::pair<dev_t, ino_t>> found_;
 };
 
+FileStatus status_of(std::string name, const struct stat& status) {
+  const auto modified = std::chrono::seconds(status.st_mtim.tv_sec) +
+                        std::chrono::milliseconds(status.st_mtim.tv_nsec / 1'000'000);
+  return {.name = std::move(name),
+          .is_folder = S_ISDIR(status.st_mode),
+          .size = static_cast<std::uint64_t>(status.st_size),
+          .modified = FileTime(modified)};
+}
+
 /// Nullopt if it was removed since it was listed, or is a link that would send a walk in a circle.
 std::optional<FileStatus> examine(DIR* folder, const dirent& found, const std::string& folder_path,
                                   Ancestors& ancestors) {
@@ -104,12 +114,37 @@ std::optional<FileStatus> examine(DIR* folder, const dirent& found, const std::s
       return std::nullopt;
     }
   }
-  const auto modified = std::chrono::seconds(status.st_mtim.tv_sec) +
-                        std::chrono::milliseconds(status.st_mtim.tv_nsec / 1'000'000);
-  return FileStatus{.name = name,
-                    .is_folder = S_ISDIR(status.st_mode),
-                    .size = static_cast<std::uint64_t>(status.st_size),
-                    .modified = FileTime(modified)};
+  return status_of(name, status);
+}
+
+std::optional<std::vector<FileStatus>> list_folder(const std::string& path, Listing listing,
+                                                   std::string_view after) {
+  const std::unique_ptr<DIR, CloseFolder> stream(opendir(path.c_str()));
+  if (!stream) {
+    if (was_absent()) {
+      return std::nullopt;
+    }
+    fail("list", path);
+  }
+  std::vector<FileStatus> entries;
+  Ancestors ancestors(path);
+  const dirent* found = nullptr;
+  for (errno = 0; (found = readdir(stream.get())) != nullptr; errno = 0) {
+    const std::string_view name = static_cast<const char*>(found->d_name);
+    if (name == "." || name == ".." || name <= after) {
+      continue;
+    }
+    if (listing == Listing::names && (found->d_type == DT_DIR || found->d_type == DT_REG)) {
+      entries.push_back({.name = std::string(name), .is_folder = found->d_type == DT_DIR});
+    } else if (std::optional<FileStatus> entry = examine(stream.get(), *found, path, ancestors)) {
+      entries.push_back(*std::move(entry));
+    }
+  }
+  if (errno != 0) {
+    fail("list", path);
+  }
+  std::ranges::sort(entries, {}, &FileStatus::name);
+  return entries;
 }
 
 class LocalStorage final : public Storage {
@@ -118,33 +153,31 @@ class LocalStorage final : public Storage {
 
   [[nodiscard]] std::optional<std::vector<FileStatus>> list(std::string_view folder,
                                                             Listing listing) const override {
-    const std::string path = join_path(root_, folder);
-    const std::unique_ptr<DIR, CloseFolder> stream(opendir(path.c_str()));
-    if (!stream) {
-      if (was_absent()) {
-        return std::nullopt;
-      }
-      fail("list", path);
+    return list_folder(join_path(root_, folder), listing, "");
+  }
+
+  [[nodiscard]] std::vector<FileStatus> list_after(std::string_view folder,
+                                                   std::string_view after) const override {
+    auto files = list_folder(join_path(root_, folder), Listing::files, after)
+                     .value_or(std::vector<FileStatus>());
+    std::erase_if(files, std::mem_fn(&FileStatus::is_folder));
+    return files;
+  }
+
+  [[nodiscard]] bool has_cheap_status() const override {
+    struct stat status{};
+    return stat(root_.c_str(), &status) == 0 && is_on_disk(root_, status.st_dev);
+  }
+
+  [[nodiscard]] std::optional<FileStatus> status(std::string_view file) const override {
+    const std::string path = join_path(root_, file);
+    if (struct stat found{}; stat(path.c_str(), &found) == 0) {
+      return status_of(path.substr(path.rfind('/') + 1), found);
     }
-    std::vector<FileStatus> entries;
-    Ancestors ancestors(path);
-    const dirent* found = nullptr;
-    for (errno = 0; (found = readdir(stream.get())) != nullptr; errno = 0) {
-      const std::string_view name = static_cast<const char*>(found->d_name);
-      if (name == "." || name == "..") {
-        continue;
-      }
-      if (listing == Listing::names && (found->d_type == DT_DIR || found->d_type == DT_REG)) {
-        entries.push_back({.name = std::string(name), .is_folder = found->d_type == DT_DIR});
-      } else if (std::optional<FileStatus> entry = examine(stream.get(), *found, path, ancestors)) {
-        entries.push_back(*std::move(entry));
-      }
+    if (!was_absent()) {
+      fail("read", path);
     }
-    if (errno != 0) {
-      fail("list", path);
-    }
-    std::ranges::sort(entries, {}, &FileStatus::name);
-    return entries;
+    return std::nullopt;
   }
 
   [[nodiscard]] std::optional<std::string> read(std::string_view file,

@@ -105,4 +105,15 @@ std::shared_ptr<const Storage> open_storage(const Location& root) {
   return storage;
 }
 
+void throw_no_table(const Location& root, const Storage& storage, std::string_view expected) {
+  if (!storage.list("", Listing::names)) {
+    throw LakeError(
+        std::format("{:?} does not exist, or is not a folder. Check the base path.", root.text()));
+  }
+  throw LakeError(
+      std::format("{:?} is not {}. Give the table's own folder as the base path. To sync a folder "
+                  "of tables, give it as --root.",
+                  root.text(), expected));
+}
+
 }  // namespace metasync::lake

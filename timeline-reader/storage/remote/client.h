@@ -26,8 +26,10 @@ class Client {
   /// An entry's name is its path from the folder that is listed.
   using AddEntry = std::function<void(const FileStatus&)>;
 
-  /// Gives the folder's children, and maybe all below them. False if it does not exist.
-  virtual bool list(const std::string& folder, bool with_folders, const AddEntry& add) const = 0;
+  /// Gives the folder's children, and maybe all below them. It may leave out those whose names do
+  /// not come after `after`. False if the folder does not exist.
+  virtual bool list(const std::string& folder, bool with_folders, std::string_view after,
+                    const AddEntry& add) const = 0;
   /// As in Storage.
   [[nodiscard]] virtual std::optional<std::string> read(const std::string& file,
                                                         ByteRange range) const = 0;

@@ -17,6 +17,14 @@ class StoreStorage final : public Storage {
     return tree.empty() ? std::nullopt : std::optional(std::move(tree.begin()->second));
   }
 
+  [[nodiscard]] std::vector<FileStatus> list_after(std::string_view folder,
+                                                   std::string_view after) const override {
+    Tree tree = fetch(folder, /*with_folders=*/false, /*deep=*/false, after);
+    std::vector<FileStatus> files = std::move(tree[std::string(folder)]);
+    std::erase_if(files, [&](const auto& file) { return file.is_folder || file.name <= after; });
+    return files;
+  }
+
   [[nodiscard]] Tree list_ahead(const std::string& folder) const override {
     return fetch(folder, /*with_folders=*/true, /*deep=*/true);
   }
@@ -57,11 +65,12 @@ class StoreStorage final : public Storage {
   }
 
   /// Empty if the folder does not exist. Otherwise it holds the folder's own listing.
-  Tree fetch(std::string_view folder, bool with_folders, bool deep) const {
+  Tree fetch(std::string_view folder, bool with_folders, bool deep,
+             std::string_view after = "") const {
     Tree tree;
     store_.call(doing("list", folder), [&](const Client& client) {
       TreeBuilder builder(folder, deep);
-      if (client.list(join_path(root_.path(), folder), with_folders,
+      if (client.list(join_path(root_.path(), folder), with_folders, after,
                       [&](const FileStatus& entry) { builder.add(entry); })) {
         tree = std::move(builder).finish();
         tree.try_emplace(std::string(folder));

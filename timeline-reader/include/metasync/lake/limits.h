@@ -9,9 +9,9 @@ namespace metasync::lake {
 inline constexpr std::uint64_t kMebibyte = std::uint64_t{1} << 20U;
 
 inline constexpr std::uint64_t kMaxPropertiesBytes = 16 * kMebibyte;
-/// An instant's file, or a file of markers.
+/// An instant's file, a file of markers, or a commit in a Delta log.
 inline constexpr std::uint64_t kMaxTimelineFileBytes = 2048 * kMebibyte;
-/// One text in such a file, if the file is too large to be read whole.
+/// One text in such a file, if the file is too large to be read whole, or one Delta action.
 inline constexpr std::uint64_t kMaxStreamedValueBytes = 64 * kMebibyte;
 inline constexpr std::uint64_t kMaxSchemaBytes = 16 * kMebibyte;
 inline constexpr std::uint64_t kMaxFooterBytes = 64 * kMebibyte;

@@ -9,6 +9,8 @@ namespace metasync::lake {
 
 enum class Kind : std::uint8_t {
   boolean,
+  int8,
+  int16,
   int32,
   int64,
   float32,
@@ -40,6 +42,8 @@ struct Field {
   /// These two are set only by Snapshot::schema_with_history.
   std::vector<std::string> former_names;  // The latest first.
   std::string former_comment;             // The latest that it had, if it has none now.
+  /// The format has narrower types too. Avro has none, so its int may stand for a tinyint.
+  bool is_exact = false;
 
   bool operator==(const Field&) const = default;
 };

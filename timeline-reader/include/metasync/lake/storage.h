@@ -71,6 +71,24 @@ class Storage {
     return tree;
   }
 
+  /// The folder's own files whose names come after `after`, as Listing::files gives them. Empty if
+  /// it does not exist. Fails as `list` does.
+  [[nodiscard]] virtual std::vector<FileStatus> list_after(std::string_view folder,
+                                                           std::string_view after) const {
+    std::vector<FileStatus> files =
+        list(folder, Listing::files).value_or(std::vector<FileStatus>());
+    std::erase_if(files, [&](const auto& file) { return file.is_folder || file.name <= after; });
+    return files;
+  }
+
+  /// Whether a hundred calls of `status` cost less than one listing of a large folder.
+  [[nodiscard]] virtual bool has_cheap_status() const { return false; }
+
+  /// Only if `has_cheap_status`: the file's size and time, or nullopt if it does not exist.
+  [[nodiscard]] virtual std::optional<FileStatus> status(std::string_view /*file*/) const {
+    return std::nullopt;
+  }
+
   /// The files at any depth below `folder` whose paths come after `after`, as many as one request
   /// gives. Nullopt if the store can't start a listing in the middle. Fails as `list` does.
   [[nodiscard]] virtual std::optional<FlatPage> list_flat(std::string_view /*folder*/,
@@ -97,5 +115,9 @@ class Storage {
 /// The storage for `root`, chosen by its scheme. Locations in one bucket, container or HDFS share a
 /// client (see stores.h). Throws ConfigError for an unsupported scheme or unusable settings.
 [[nodiscard]] std::shared_ptr<const Storage> open_storage(const Location& root);
+
+/// Throws the LakeError for a base path that holds no table. `expected` follows "is not".
+[[noreturn]] void throw_no_table(const Location& root, const Storage& storage,
+                                 std::string_view expected);
 
 }  // namespace metasync::lake

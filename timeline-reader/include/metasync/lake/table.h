@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "metasync/lake/schema.h"
@@ -37,6 +39,9 @@ class Table {
   /// Reads hoodie.properties. `storage` is rooted at `location`.
   Table(Location location, std::shared_ptr<const Storage> storage);
   explicit Table(const Location& location) : Table(location, open_storage(location)) {}
+  /// The same, but nullopt if there is no hoodie.properties.
+  [[nodiscard]] static std::optional<Table> find(Location location,
+                                                 std::shared_ptr<const Storage> storage);
 
   [[nodiscard]] const Location& location() const { return location_; }
   [[nodiscard]] const Storage& storage() const { return *storage_; }
@@ -67,6 +72,12 @@ class Table {
   [[nodiscard]] Schema get_storage_field_schemas() const { return get_storage_schema(false); }
 
  private:
+  struct Unread {};
+  Table(Unread /*tag*/, Location location, std::shared_ptr<const Storage> storage)
+      : location_(std::move(location)), storage_(std::move(storage)) {}
+  /// False if there is no hoodie.properties.
+  bool read_config();
+
   Location location_;
   std::shared_ptr<const Storage> storage_;
   TableConfig config_;

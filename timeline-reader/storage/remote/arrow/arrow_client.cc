@@ -66,7 +66,8 @@ class ArrowClient final : public Client {
   explicit ArrowClient(ArrowFileSystem system)
       : Client(system.access), system_(std::move(system)) {}
 
-  bool list(const std::string& folder, bool with_folders, const AddEntry& add) const override {
+  bool list(const std::string& folder, bool with_folders, std::string_view /*after*/,
+            const AddEntry& add) const override {
     arrow::fs::FileSelector selector;
     selector.base_dir = folder == "/" && !system_.top.empty() ? system_.top : system_.top + folder;
     selector.recursive = system_.lists_only_flat && with_folders;

@@ -22,13 +22,16 @@ class S3Client final : public Client {
  public:
   explicit S3Client(Bucket bucket) : Client(bucket.access), bucket_(std::move(bucket)) {}
 
-  bool list(const std::string& folder, bool /*with_folders*/, const AddEntry& add) const override {
+  bool list(const std::string& folder, bool /*with_folders*/, std::string_view after,
+            const AddEntry& add) const override {
     const std::string prefix = prefix_of(folder);
     bool exists = prefix.empty();
     std::string next;
     do {
       const char* name = bucket_.has_list_objects_v2 ? "continuation-token" : "marker";
-      const std::string from = next.empty() ? "" : std::format("&{}={}", name, http::escape(next));
+      const std::string first = after.empty() ? "" : start_after(prefix, after);
+      const std::string from =
+          next.empty() ? first : std::format("&{}={}", name, http::escape(next));
       const std::string asked = next;
       list_page(prefix, "&delimiter=%2F" + from, [&](pugi::xml_node page) {
         const std::string last = add_entries(page, prefix, add);
@@ -42,11 +45,8 @@ class S3Client final : public Client {
   std::optional<FlatPage> list_flat(const std::string& folder,
                                     std::string_view after) const override {
     const std::string prefix = prefix_of(folder);
-    const std::string from =
-        std::format("&{}={}", bucket_.has_list_objects_v2 ? "start-after" : "marker",
-                    http::escape(prefix + std::string(after)));
     FlatPage flat;
-    list_page(prefix, from, [&](pugi::xml_node page) {
+    list_page(prefix, start_after(prefix, after), [&](pugi::xml_node page) {
       for (const pugi::xml_node item : page.children("Contents")) {
         flat.paths.push_back(below(prefix, item.child_value("Key")));
       }
@@ -79,6 +79,11 @@ class S3Client final : public Client {
   }
 
  private:
+  std::string start_after(const std::string& prefix, std::string_view name) const {
+    return std::format("&{}={}", bucket_.has_list_objects_v2 ? "start-after" : "marker",
+                       http::escape(prefix + std::string(name)));
+  }
+
   static std::string below(const std::string& prefix, const std::string& key) {
     if (!key.starts_with(prefix)) {
       throw Failure(Cause::unknown, std::format("the listing holds the stray key {:?}", key));

@@ -102,9 +102,10 @@ class WebHdfsClient final : public Client {
     }
   }
 
-  bool list(const std::string& folder, bool /*with_folders*/, const AddEntry& add) const override {
+  bool list(const std::string& folder, bool /*with_folders*/, std::string_view start,
+            const AddEntry& add) const override {
     bool exists = true;
-    std::string after;
+    std::string after(start);
     for (bool has_more = true; has_more && exists;) {
       const std::string query =
           "op=LISTSTATUS_BATCH" + (after.empty() ? "" : "&startAfter=" + http::escape(after));

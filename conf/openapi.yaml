@@ -155,7 +155,7 @@ paths:
     get:
       summary: Answer once a commit is in the catalog. Up to 200 callers may wait at once.
       parameters:
-        - {name: commit, in: query, schema: {type: string}, description: By default the newest}
+        - {name: commit, in: query, schema: {type: string}, description: "Hudi's instant time or Delta's version. By default the newest"}
         - {name: timeout, in: query, schema: {type: string, default: 1m}, description: Up to 1h}
       responses:
         "200":
@@ -299,6 +299,7 @@ components:
           items: {type: string}
           description: Each catalog entry as database.table. Empty until this process has synced it.
         base_path: {type: string}
+        format: {enum: [hudi, delta, null], description: Null while the table can't be read}
         target:
           type: [string, "null"]
           description: The catalog's name, if the table goes to several. Each has its own id.
@@ -360,8 +361,8 @@ components:
       type: object
       required: [time, action, state, completion]
       properties:
-        time: {type: string}
-        action: {type: string}
+        time: {type: string, description: "For Delta, the version in 20 digits"}
+        action: {type: string, description: "For Delta, the operation"}
         state: {enum: [requested, inflight, completed]}
         completion: {type: [string, "null"]}
         at: {type: string, format: date-time, description: "In a timeline, when it reached its state"}

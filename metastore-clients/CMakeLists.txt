@@ -5,7 +5,7 @@ find_package(spdlog CONFIG REQUIRED)
 
 metasync_library(metasync_catalog
   connect.cc datahub/back_end.cc glue/back_end.cc
-  core/checks.cc core/metastore.cc core/hive_type.cc core/operations.cc
+  core/checks.cc core/entry.cc core/metastore.cc core/hive_type.cc core/operations.cc
   core/notifications.cc core/partitions.cc
   hiveql/clauses.cc hiveql/ddl_catalog.cc hiveql/grants.cc hiveql/hiveql_catalog.cc
   hiveql/partition_spec.cc

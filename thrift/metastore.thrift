@@ -137,6 +137,7 @@ struct TablesRequest {
 // Of a Storage and a Table, only what says where the table is.
 struct StorageLocation {
   2: optional string location
+  7: optional Serde serde
 }
 
 struct TableLocation {

@@ -111,7 +111,8 @@ class ManifestSource final : public source::Source {
 }  // namespace
 
 std::shared_ptr<const source::Source> open_manifest(
-    const metasync::Location& location, const std::shared_ptr<const lake::Storage>& storage) {
+    const metasync::Location& location, const std::shared_ptr<const lake::Storage>& storage,
+    const metasync::source::TableFormats& /*formats*/) {
   return std::make_shared<ManifestSource>(location, storage);
 }
 

@@ -15,6 +15,7 @@ namespace example {
 /// Each value has the folder KEY=VALUE. Give this function as engine::Environment::open_source.
 [[nodiscard]] std::shared_ptr<const metasync::source::Source> open_manifest(
     const metasync::Location& location,
-    const std::shared_ptr<const metasync::lake::Storage>& storage);
+    const std::shared_ptr<const metasync::lake::Storage>& storage,
+    const metasync::source::TableFormats& /*formats*/);
 
 }  // namespace example

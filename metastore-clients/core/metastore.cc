@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "metasync/catalog/entry.h"
 #include "metasync/catalog/hive_type.h"
 #include "metasync/errors.h"
 #include "metasync/text.h"
@@ -63,8 +64,9 @@ bool is_read_by_name(const Table& table) {
     const auto found = parameters.find("parquet.column.index.access");
     return found != parameters.end() && text::equal_ignoring_case(found->second, "true");
   };
-  return table.formats.serde.ends_with(".ParquetHiveSerDe") &&
-         !asks_for_positions(table.parameters) && !asks_for_positions(table.serde_parameters);
+  return is_delta_entry(table) ||
+         (table.formats.serde.ends_with(".ParquetHiveSerDe") &&
+          !asks_for_positions(table.parameters) && !asks_for_positions(table.serde_parameters));
 }
 
 TypeCheck after_lifting(TypeCheck of_server, const Table& table) {

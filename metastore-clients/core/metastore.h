@@ -48,7 +48,7 @@ inline constexpr std::string_view kSqlAuthorizer = "SQL";
 // A metastore compares column types by position, which protects the formats that are read so.
 // For the others we lift that check, where we can.
 
-/// Whether Hive finds the columns in this table's files by their names, as it does in Parquet.
+/// Whether readers find the columns in this table's files by their names, as in Parquet and Delta.
 [[nodiscard]] bool is_read_by_name(const Table& table);
 
 /// What is left for this table of a server's check. Hive 3 and 4 let a client lift theirs.

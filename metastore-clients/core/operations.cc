@@ -7,6 +7,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "metasync/catalog/entry.h"
 #include "metasync/catalog/hive_type.h"
 #include "metasync/catalog/partitions.h"
 #include "metasync/errors.h"
@@ -152,8 +153,8 @@ std::vector<TableLocation> MetaSyncOperations::list_locations(const std::string&
   for (std::string& name : list_tables(database)) {
     try {
       std::optional<Table> table = get_table({database, std::move(name)});
-      if (table && !table->location.empty()) {
-        locations.push_back({std::move(table->name), std::move(table->location)});
+      if (table && !folder_of(*table).empty()) {
+        locations.push_back({table->name, folder_of(*table)});
       }
     } catch (const CatalogUnavailable&) {
       throw;

@@ -9,6 +9,7 @@
 #include "glue/partitions.h"
 #include "glue/records.h"
 #include "glue/rules.h"
+#include "metasync/catalog/entry.h"
 
 namespace metasync::catalog::glue {
 namespace {
@@ -85,7 +86,10 @@ class GlueCatalog final : public MetaSyncOperations {
     Call call{"GetTables", std::format("read the tables of {:?}", database)};
     call.request = {{"DatabaseName", database}, {"MaxResults", kNamePage}};
     Answer answer = client_.read_pages(call, "TableList", [&](const Json& record) {
-      if (std::string location = text_at(object_at(record, "StorageDescriptor"), "Location");
+      const Json& storage = object_at(record, "StorageDescriptor");
+      const Json& serde_parameters = object_at(object_at(storage, "SerdeInfo"), "Parameters");
+      if (std::string location =
+              folder_of(text_at(storage, "Location"), text_at(serde_parameters, "path"));
           !location.empty()) {
         locations.push_back({{database, text_at(record, "Name")}, std::move(location)});
       }

@@ -13,6 +13,8 @@
 #include "hms/session.h"
 #include "hms/type_check.h"
 #include "metasync/catalog/checks.h"
+#include "metasync/catalog/entry.h"
+#include "metasync/catalog/hive_type.h"
 #include "metasync/catalog/partitions.h"
 #include "metasync/errors.h"
 #include "metasync/system.h"
@@ -187,6 +189,14 @@ class HmsCatalog final : public MetaSyncOperations {
     if (session_.keeps_settings() && is_read_by_name(before) && fails_check(before, after) &&
         server_check(session_) == TypeCheck::by_position_of_scalars) {
       call = with_check_lifted(std::move(call));
+    } else if (is_delta_entry(before) && !after.columns.empty() &&
+               after.columns != before.columns &&
+               !incompatible_by_position(before.columns, after.columns, server_check(session_))
+                    .empty()) {
+      // The check passes any columns after none, and Delta's readers don't miss them meanwhile.
+      Table emptied = before;
+      emptied.columns.clear();
+      alter_table(before, emptied, {.unless_changed = options.unless_changed, .just_read = true});
     }
     const auto rejection = session_.write(task, call);
     if (rejection && rejection->kind == Kind::invalid && after.name != before.name &&
@@ -197,6 +207,9 @@ class HmsCatalog final : public MetaSyncOperations {
   }
 
   TypeCheck type_check(const Table& table) override {
+    if (is_delta_entry(table)) {
+      return TypeCheck::none;  // See alter_table.
+    }
     const TypeCheck check = server_check(session_);
     return session_.keeps_settings() ? after_lifting(check, table) : check;
   }
@@ -378,9 +391,10 @@ class HmsCatalog final : public MetaSyncOperations {
       read_locations(database, names.first(names.size() / 2), locations);
       read_locations(database, names.subspan(names.size() / 2), locations);
     }
-    for (const wire::hms::TableLocation& table : reply.tables) {
-      if (!table.storage.location.empty()) {
-        locations.push_back({{database, table.name}, table.storage.location});
+    for (wire::hms::TableLocation& table : reply.tables) {
+      const std::string& path = table.storage.serde.parameters[std::string(kPathKey)];
+      if (std::string folder = folder_of(table.storage.location, path); !folder.empty()) {
+        locations.push_back({{database, table.name}, std::move(folder)});
       }
     }
   }

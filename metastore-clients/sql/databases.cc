@@ -2,6 +2,7 @@
 
 #include "core/metastore.h"
 #include "metasync/catalog/checks.h"
+#include "metasync/catalog/entry.h"
 #include "metasync/errors.h"
 #include "metasync/location.h"
 #include "metasync/system.h"
@@ -61,11 +62,16 @@ std::vector<std::string> list_tables(Session& session, const std::string& databa
 std::vector<TableLocation> list_locations(Session& session, const std::string& database) {
   std::vector<TableLocation> locations;
   if (const std::optional<Database> found = find_database(session, database)) {
-    session.db().query(std::format(R"(SELECT p."TBL_NAME", s."LOCATION" FROM "TBLS" p {}
-                       WHERE p."DB_ID" = $1 AND s."LOCATION" <> '')",
+    session.db().query(std::format(R"(SELECT p."TBL_NAME", s."LOCATION",
+                         (SELECT "PARAM_VALUE" FROM "SERDE_PARAMS"
+                          WHERE "SERDE_ID" = s."SERDE_ID" AND "PARAM_KEY" = $2)
+                       FROM "TBLS" p {} WHERE p."DB_ID" = $1)",
                                    session.dialect().fragments().join_storage),
-                       {found->id}, [&](const Row& row) {
-                         locations.push_back({{database, row.text(0)}, row.text(1)});
+                       {found->id, kPathKey}, [&](const Row& row) {
+                         if (std::string folder = folder_of(row.text(1), row.text(2));
+                             !folder.empty()) {
+                           locations.push_back({{database, row.text(0)}, std::move(folder)});
+                         }
                        });
   }
   return locations;

@@ -8,6 +8,7 @@
 
 #include "metasync/engine/sync.h"
 #include "metasync/errors.h"
+#include "metasync/lake/delta.h"
 #include "metasync/lake/snapshot.h"
 #include "metasync/runner/tables.h"
 #include "metasync/text.h"
@@ -46,16 +47,27 @@ std::unique_ptr<catalog::MetaSyncOperations> check_catalog(const catalog::Endpoi
   return usable;
 }
 
-bool check_storage(const std::string& base_path, Findings& findings) {
-  return passes("storage", findings, [&] {
-    lake::Snapshot snapshot{lake::Table(Location(base_path))};
-    const lake::TableConfig& config = snapshot.table().config();
-    findings.push_back(
-        {"storage", ok,
-         std::format("{:?} is a {} table of version {}, with {} and {}.",
-                     snapshot.table().location().text(), to_string(config.type), config.version,
+std::string describe_hudi(const Location& location) {
+  lake::Snapshot snapshot{lake::Table(location)};
+  const lake::TableConfig& config = snapshot.table().config();
+  return std::format("{:?} is a {} table of version {}, with {} and {}.", location.text(),
+                     to_string(config.type), config.version,
                      text::count_of(snapshot.schema().size(), "column"),
-                     text::count_of(snapshot.timeline().commits().size(), "active commit"))});
+                     text::count_of(snapshot.timeline().commits().size(), "active commit"));
+}
+
+std::string describe_delta(const Location& location) {
+  const lake::delta::Table table(location, lake::open_storage(location));
+  const lake::delta::Version version = table.latest_commits().back().version;
+  return std::format("{:?} is a Delta table at version {}, with {}.", location.text(), version,
+                     text::count_of(table.read_definition(version).schema.size(), "column"));
+}
+
+bool check_storage(const engine::TableSettings& settings, Findings& findings) {
+  return passes("storage", findings, [&] {
+    const auto describe =
+        source::is_delta(*engine::open_table(settings)) ? describe_delta : describe_hudi;
+    findings.push_back({"storage", ok, describe(Location(settings.base_path))});
   });
 }
 
@@ -139,9 +151,16 @@ std::string_view to_string(Finding::Level level) {
 Findings diagnose(const config::Config& config) {
   Findings findings;
   std::map<const catalog::Endpoint*, std::unique_ptr<catalog::MetaSyncOperations>> catalogs;
+  const auto catalog_of = [&](const config::Job& job) {
+    const auto [known, is_new] = catalogs.try_emplace(job.endpoint.get());
+    if (is_new) {
+      known->second = check_catalog(*job.endpoint, findings);
+    }
+    return known->second.get();
+  };
   for (const config::Job* job : config.all_jobs()) {
-    if (job->enabled && !catalogs.contains(job->endpoint.get())) {
-      catalogs[job->endpoint.get()] = check_catalog(*job->endpoint, findings);
+    if (job->enabled) {
+      catalog_of(*job);
     }
   }
   const runner::TableSet found = runner::resolve_tables(config);
@@ -154,8 +173,8 @@ Findings diagnose(const config::Config& config) {
     if (!resolved.job.enabled || !resolved.in_shard || table.base_path.empty()) {
       continue;
     }
-    const auto& catalog = catalogs.at(resolved.job.endpoint.get());
-    if (!is_gone(resolved, findings) && check_storage(table.base_path, findings) && catalog &&
+    catalog::MetaSyncOperations* catalog = catalog_of(resolved.job);
+    if (!is_gone(resolved, findings) && check_storage(table, findings) && catalog != nullptr &&
         passes("entry", findings, [&] { runner::check_name_conflict(resolved, *catalog); })) {
       check_entries(table, *catalog, findings);
     }

@@ -41,7 +41,7 @@ bool is_of_use(const config::Setting& setting, const Command& command) {
     return false;
   }
   if (&command == &kInspectCommand) {
-    return setting.group == Group::program ||
+    return setting.group == Group::program || name == "formats" ||
            (setting.group == Group::storage && name != "location_map");
   }
   switch (setting.group) {

@@ -4,6 +4,7 @@
 #include <format>
 #include <ranges>
 
+#include "metasync/engine/sync.h"
 #include "metasync/errors.h"
 #include "metasync/lake/snapshot.h"
 #include "metasync/source/hive_types.h"
@@ -15,25 +16,54 @@ namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
 
-Inspection inspect_once(const Location& location) {
+std::vector<catalog::Column> columns_of(const lake::Schema& schema) {
+  std::vector<catalog::Column> columns;
+  for (const lake::Field& field : schema) {
+    columns.push_back({.name = field.name,
+                       .type = source::to_hive_type(field, true).text(),
+                       .comment = field.comment});
+  }
+  return columns;
+}
+
+void inspect_hudi(const Location& location, Inspection& inspection) {
   lake::Snapshot snapshot{lake::Table(location)};
   const lake::Timeline& timeline = snapshot.timeline();
-  Inspection inspection{.base_path = redact(location.text()),
-                        .config = snapshot.table().config(),
+  Inspection::Hudi hudi{.config = snapshot.table().config(),
                         .partitions = snapshot.live_partitions(),
-                        .last_commit = timeline.last_commit(),
                         .last_completion = timeline.last_completion(),
                         .timeline = timeline.instants(),
                         .unfinished = snapshot.table().read_unfinished(timeline)};
-  std::erase(inspection.partitions, "");
-  for (const lake::Field& field : snapshot.schema()) {
-    if (field.name.starts_with("_hoodie_")) {
-      continue;  // Hudi's, though a writer's schema may hold it, as with _hoodie_is_deleted.
-    }
-    inspection.columns.push_back({.name = field.name,
-                                  .type = source::to_hive_type(field, true).text(),
-                                  .comment = field.comment});
+  std::erase(hudi.partitions, "");
+  inspection.columns = columns_of(snapshot.schema());
+  // These are Hudi's, though a writer's schema may hold one, as with _hoodie_is_deleted.
+  std::erase_if(inspection.columns,
+                [](const auto& one) { return one.name.starts_with("_hoodie_"); });
+  inspection.partition_fields.assign_range(hudi.config.partition_fields |
+                                           std::views::transform(&lake::PartitionField::name));
+  inspection.last_commit = timeline.last_commit();
+  inspection.details = std::move(hudi);
+}
+
+void inspect_delta(const Location& location, Inspection& inspection) {
+  const lake::delta::Table table(location, lake::open_storage(location));
+  const std::vector<lake::delta::CommitFile> files = table.latest_commits();
+  lake::delta::Definition definition = table.read_definition(files.back().version);
+  Inspection::Delta delta{.protocol = std::move(definition.protocol)};
+  for (const lake::delta::CommitFile& file : files) {
+    delta.commits.push_back(table.read_commit(file));
   }
+  inspection.columns = columns_of(definition.schema);
+  inspection.partition_fields = std::move(definition.partition_columns);
+  inspection.last_commit = lake::delta::to_digits(files.back().version);
+  inspection.details = std::move(delta);
+}
+
+Inspection inspect_once(const engine::TableSettings& settings) {
+  const Location location(settings.base_path);
+  const std::shared_ptr<const source::Source> table = engine::open_table(settings);
+  Inspection inspection{.name = table->name(), .base_path = redact(location.text())};
+  (source::is_delta(*table) ? inspect_delta : inspect_hudi)(location, inspection);
   return inspection;
 }
 
@@ -55,54 +85,29 @@ std::vector<std::string> instant_row(const lake::Instant& instant) {
           std::string(to_string(instant.state)), instant.completion};
 }
 
-}  // namespace
-
-Inspection inspect(const std::string& base_path) {
-  constexpr int kAttempts = 3;
-  for (int attempt = 1;; ++attempt) {
-    try {
-      return inspect_once(Location(base_path));
-    } catch (const LakeChanged&) {
-      if (attempt == kAttempts) {
-        throw;
-      }
-    }
-  }
+std::string type_text(const Inspection::Hudi& hudi) {
+  return std::format("{}, version {}, {}", to_string(hudi.config.type), hudi.config.version,
+                     printable(hudi.config.base_file_format));
 }
 
-std::vector<std::string> partition_field_names(const lake::TableConfig& config) {
-  return config.partition_fields | std::views::transform(&lake::PartitionField::name) |
-         std::ranges::to<std::vector>();
+std::string type_text(const Inspection::Delta& delta) {
+  const std::string features = text::join(delta.protocol.reader_features, ", ");
+  return std::format("Delta Lake, reader version {}{}{}", delta.protocol.reader_version,
+                     features.empty() ? "" : ", with ", features);
 }
 
-std::string inspection_text(const Inspection& inspection, bool verbose) {
-  const lake::TableConfig& config = inspection.config;
-  const std::string fields = text::join(partition_field_names(config), ", ");
-  const Rows facts{{"table", printable(config.name)},
-                   {"path", printable(inspection.base_path)},
-                   {"type", std::format("{}, version {}, {}", to_string(config.type),
-                                        config.version, printable(config.base_file_format))},
-                   {"partitioned by", fields.empty() ? "nothing recorded" : printable(fields)},
-                   {"last commit", inspection.last_commit.value_or("none")}};
-  Rows columns;
-  for (const catalog::Column& column : inspection.columns) {
-    columns.push_back({printable(column.name), printable(column.type)});
-    if (!column.comment.empty()) {
-      columns.back().push_back(std::format("{:?}", redact(column.comment)));
-    }
-  }
+std::string details_text(const Inspection::Hudi& hudi, bool verbose) {
   Rows partitions;
-  for (const std::string& partition : inspection.partitions) {
+  for (const std::string& partition : hudi.partitions) {
     partitions.push_back({printable(partition)});
   }
   Rows timeline;
-  for (const lake::Instant& instant : inspection.timeline) {
+  for (const lake::Instant& instant : hudi.timeline) {
     timeline.push_back(instant_row(instant));
   }
-  std::string text = align(facts) + section("Columns", columns, true) +
-                     section("Partitions", partitions, verbose) +
-                     section("Timeline", timeline, verbose);
-  for (const lake::UnfinishedWrite& write : inspection.unfinished) {
+  std::string text =
+      section("Partitions", partitions, verbose) + section("Timeline", timeline, verbose);
+  for (const lake::UnfinishedWrite& write : hudi.unfinished) {
     Rows markers;
     for (const lake::Marker& marker : write.markers) {
       markers.push_back({printable(marker.type), printable(marker.file)});
@@ -113,6 +118,50 @@ std::string inspection_text(const Inspection& inspection, bool verbose) {
                             : section(title + ": markers", markers, verbose);
   }
   return text;
+}
+
+std::string details_text(const Inspection::Delta& delta, bool verbose) {
+  Rows commits;
+  for (const lake::delta::Commit& commit : delta.commits) {
+    commits.push_back({std::to_string(commit.version), printable(commit.operation),
+                       std::format("{:%FT%TZ}", commit.time)});
+  }
+  return section("Latest commits", commits, verbose);
+}
+
+}  // namespace
+
+Inspection inspect(const engine::TableSettings& settings) {
+  constexpr int kAttempts = 3;
+  for (int attempt = 1;; ++attempt) {
+    try {
+      return inspect_once(settings);
+    } catch (const LakeChanged&) {
+      if (attempt == kAttempts) {
+        throw;
+      }
+    }
+  }
+}
+
+std::string inspection_text(const Inspection& inspection, bool verbose) {
+  const std::string fields = text::join(inspection.partition_fields, ", ");
+  const Rows facts{
+      {"table", printable(inspection.name.table)},
+      {"path", printable(inspection.base_path)},
+      {"type", std::visit([](const auto& own) { return type_text(own); }, inspection.details)},
+      {"partitioned by", fields.empty() ? "nothing recorded" : printable(fields)},
+      {"last commit", inspection.last_commit.value_or("none")}};
+  Rows columns;
+  for (const catalog::Column& column : inspection.columns) {
+    columns.push_back({printable(column.name), printable(column.type)});
+    if (!column.comment.empty()) {
+      columns.back().push_back(std::format("{:?}", redact(column.comment)));
+    }
+  }
+  return align(facts) + section("Columns", columns, true) +
+         std::visit([&](const auto& own) { return details_text(own, verbose); },
+                    inspection.details);
 }
 
 }  // namespace metasync::cli

@@ -44,6 +44,35 @@ std::string tables_json(std::span<const Row<Result>> rows, Fill fill, const Json
   return dump(document);
 }
 
+template <typename Instants>
+Json timeline_json(const Instants& instants) {
+  return array_of(instants, [](const auto& instant) { return report::instant_json(instant); });
+}
+
+Json details_json(const Inspection::Hudi& hudi) {
+  return {{"format", "hudi"},
+          {"table_type", to_string(hudi.config.type)},
+          {"table_version", hudi.config.version},
+          {"base_file_format", hudi.config.base_file_format},
+          {"partitions", hudi.partitions},
+          {"last_completion", or_null(hudi.last_completion)},
+          {"timeline", timeline_json(hudi.timeline)},
+          {"unfinished_writes", array_of(hudi.unfinished, report::unfinished_json)}};
+}
+
+/// With Hudi's fields too, so that one program can read both.
+Json details_json(const Inspection::Delta& delta) {
+  return {{"format", "delta"},
+          {"protocol", report::protocol_json(delta.protocol)},
+          {"table_type", nullptr},
+          {"table_version", nullptr},
+          {"base_file_format", "PARQUET"},
+          {"partitions", Json::array()},
+          {"last_completion", nullptr},
+          {"timeline", timeline_json(delta.commits)},
+          {"unfinished_writes", Json::array()}};
+}
+
 }  // namespace
 
 std::string sync_json(std::span<const OutcomeRow> rows) {
@@ -89,15 +118,11 @@ std::string drop_json(std::span<const Row<bool>> rows, bool is_dry_run) {
 }
 
 std::string inspection_json(const Inspection& inspection) {
-  const lake::TableConfig& config = inspection.config;
   Json json;
-  json["table_name"] = config.name;
-  json["database"] = unless_empty(config.database);
+  json["table_name"] = inspection.name.table;
+  json["database"] = unless_empty(inspection.name.database);
   json["base_path"] = inspection.base_path;
-  json["table_type"] = to_string(config.type);
-  json["table_version"] = config.version;
-  json["base_file_format"] = config.base_file_format;
-  json["partition_fields"] = partition_field_names(config);
+  json["partition_fields"] = inspection.partition_fields;
   json["columns"] = array_of(inspection.columns, [](const catalog::Column& column) {
     return Json{{"name", column.name}, {"type", column.type}};
   });
@@ -107,11 +132,8 @@ std::string inspection_json(const Inspection& inspection) {
       comments[column.name] = redact(column.comment);
     }
   }
-  json["partitions"] = inspection.partitions;
   json["last_commit"] = or_null(inspection.last_commit);
-  json["last_completion"] = or_null(inspection.last_completion);
-  json["timeline"] = array_of(inspection.timeline, report::instant_json);
-  json["unfinished_writes"] = array_of(inspection.unfinished, report::unfinished_json);
+  json.update(std::visit([](const auto& own) { return details_json(own); }, inspection.details));
   return dump(json);
 }
 

@@ -9,6 +9,7 @@
 
 #include "collect/grouping.h"
 #include "collect/records.h"
+#include "metasync/catalog/entry.h"
 #include "metasync/collect/collect.h"
 #include "metasync/errors.h"
 #include "metasync/safe_text.h"
@@ -136,7 +137,8 @@ class Collector {
       std::ranges::sort(names);
       for (Group& group : group_entries(read_entries(database, names))) {
         if (narrow(group)) {
-          export_group(group);
+          catalog::is_delta_entry(group.entries.front()) ? export_delta(group)
+                                                         : export_group(group);
         }
       }
       flush();
@@ -172,7 +174,7 @@ class Collector {
     if (group.is_hudi) {
       if (request_->history != History::none) {
         attempt(group.name, [&] {
-          lake = open_lake(group);
+          lake = open_lake<lake::Table>(group.location);
           group.type = lake->config().type;
         });
       }
@@ -191,11 +193,38 @@ class Collector {
     }
   }
 
-  [[nodiscard]] lake::Table open_lake(const Group& group) const {
-    if (group.location.empty()) {
+  void export_delta(Group& group) {
+    const Table& entry = group.entries.front();
+    std::optional<lake::delta::Table> table;
+    std::optional<lake::delta::Definition> definition;
+    std::vector<lake::delta::CommitFile> commits;
+    if (request_->history != History::none) {
+      attempt(entry.name, [&] {
+        table = open_lake<lake::delta::Table>(catalog::folder_of(entry));
+        commits = table->latest_commits();
+        definition = table->read_definition(commits.back().version);
+      });
+    }
+    ++counts_.delta_tables;
+    put(delta_table_record(entry, definition ? &*definition : nullptr));
+    export_group(group);
+    if (definition) {
+      attempt(entry.name, [&] {
+        for (const lake::delta::CommitFile& file :
+             request_->history == History::archived ? table->commits_from(0) : commits) {
+          put(delta_commit_record(entry.name, table->read_commit(file)));
+          ++counts_.delta_commits;
+        }
+      });
+    }
+  }
+
+  template <typename LakeTable>
+  [[nodiscard]] LakeTable open_lake(const std::string& folder) const {
+    if (folder.empty()) {
       throw LakeError("The entry has no location, so its history can't be read. Sync it again.");
     }
-    const Location location(readable_path(group.location, request_->location_map));
+    const Location location(readable_path(folder, request_->location_map));
     return {location, environment_->open_storage(location)};
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "metasync/catalog/entry.h"
 #include "metasync/engine/entry_status.h"
 #include "metasync/location.h"
 #include "metasync/text.h"
@@ -28,13 +29,6 @@ std::optional<bool> is_read_optimized(const Table& entry) {
 }
 
 bool is_real_time(const Table& entry) { return entry.formats.input.contains("Realtime"); }
-
-/// Spark keeps the folder of a table that Hive could not read in a SerDe parameter.
-std::string folder_of(const Table& entry) {
-  const std::string path = serde_parameter(entry, "path");
-  const bool stands_in = entry.location.empty() || entry.location.ends_with("__PLACEHOLDER__");
-  return stands_in && !path.empty() ? path : entry.location;
-}
 
 std::optional<lake::TableType> type_of(const std::vector<Table>& entries) {
   const Table& first = entries.front();
@@ -72,8 +66,8 @@ std::string_view stem_of(std::string_view name) {
 std::vector<Group> group_entries(std::vector<Table> entries) {
   std::vector<Group> groups;
   for (Table& entry : entries) {
-    const bool is_hudi = engine::is_lake_entry(entry);
-    const std::string folder = is_hudi ? folder_of(entry) : "";
+    const bool is_hudi = engine::is_lake_entry(entry) && !catalog::is_delta_entry(entry);
+    const std::string folder = is_hudi ? catalog::folder_of(entry) : "";
     auto group = std::ranges::find_if(groups, [&](const Group& other) {
       return !folder.empty() && !other.location.empty() &&
              Location(folder).same_as(Location(other.location));

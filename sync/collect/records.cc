@@ -4,6 +4,7 @@
 #include <format>
 #include <utility>
 
+#include "metasync/catalog/entry.h"
 #include "metasync/catalog/operations.h"
 #include "metasync/catalog/partitions.h"
 #include "metasync/engine/entry_status.h"
@@ -175,6 +176,28 @@ std::string instant_record(const catalog::TableName& hudi_table, const lake::Act
   return line_of(record);
 }
 
+std::string delta_table_record(const catalog::Table& entry,
+                               const lake::delta::Definition* definition) {
+  Json record = record_on("delta_table", entry.name);
+  record["location"] = masked(catalog::folder_of(entry));
+  record["partition_columns"] =
+      definition == nullptr ? Json() : Json(definition->partition_columns);
+  record["protocol"] = definition == nullptr ? Json() : report::protocol_json(definition->protocol);
+  record["sync"] = sync_json(entry);
+  return line_of(record);
+}
+
+std::string delta_commit_record(const catalog::TableName& table,
+                                const lake::delta::Commit& commit) {
+  Json record = record_on("delta_commit", table);
+  record["version"] = commit.version;
+  record["operation"] = unless_empty(commit.operation);
+  record["completed_at"] = time_json(commit.time);
+  record["files_added"] = commit.files_added;
+  record["files_removed"] = commit.files_removed;
+  return line_of(record);
+}
+
 std::string error_record(const catalog::TableName& name, const std::string& message) {
   Json record = record_on("error", name);
   record["message"] = safe_message(message);
@@ -189,6 +212,10 @@ std::string end_record(const Counts& counts, lake::FileTime now) {
   record["tables"] = counts.tables;
   record["partitions"] = counts.partitions;
   record["instants"] = counts.instants;
+  if (counts.delta_tables > 0) {
+    record["delta_tables"] = counts.delta_tables;
+    record["delta_commits"] = counts.delta_commits;
+  }
   record["errors"] = counts.errors;
   return line_of(record);
 }

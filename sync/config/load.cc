@@ -332,6 +332,20 @@ class Loader {
     return shared;
   }
 
+  /// DataHub has a data platform for each format.
+  std::shared_ptr<const catalog::Endpoint> delta_endpoint(Layers all, catalog::Endpoint endpoint) {
+    const Setting* platform = find_name("data_platform_name");
+    if (&catalog::back_end_of(endpoint) != platform->back_end ||
+        find_value(*platform, all) != nullptr) {
+      return nullptr;
+    }
+    endpoint.datahub.platform = "delta-lake";
+    Layer chosen;
+    chosen.set({.setting = platform}, {.text = endpoint.datahub.platform});
+    all.push_back(&chosen);
+    return share(all, std::move(endpoint));
+  }
+
   /// A table goes to each catalog that the file lists, unless its own entry names its modes.
   std::vector<Job> jobs_of(const Layer& table) {
     const Layer none;
@@ -429,8 +443,10 @@ class Loader {
       draft.table.policy.create = false;
     }
     std::shared_ptr<const GivenSettings> given = given_by(all, draft);
+    std::shared_ptr<const catalog::Endpoint> for_delta = delta_endpoint(all, draft.endpoint);
     return {.table = std::move(draft.table),
             .endpoint = share(all, std::move(draft.endpoint)),
+            .delta_endpoint = std::move(for_delta),
             .enabled = draft.enabled,
             .discovery = std::move(draft.discovery),
             .schedule = draft.schedule,

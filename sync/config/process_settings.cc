@@ -72,7 +72,7 @@ constexpr auto kSettings = std::to_array<Setting>({
              "as {parent}.",
      .apply = [](JobBuilder& d, const Value& v) { d.discovery.root = v.trimmed(); }},
     {.name = "from_catalog",
-     .help = "Take the Hudi tables that the catalog has, and create no entry. --database narrows "
+     .help = "Take the tables that the catalog has, and create no entry. --database narrows "
              "them.",
      .apply = [](JobBuilder& d, const Value& v) { d.discovery.from_catalog = v.boolean(); }},
     {.name = "catalog_pattern",

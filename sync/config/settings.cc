@@ -2,6 +2,7 @@
 
 #include "metasync/config/settings.h"
 
+#include <algorithm>
 #include <deque>
 #include <limits>
 #include <vector>
@@ -15,6 +16,21 @@ namespace {
 
 constexpr std::int64_t kJavaInt = std::numeric_limits<std::int32_t>::max();
 
+void apply_formats(JobBuilder& draft, const Value& value) {
+  source::TableFormats& formats = draft.table.formats;
+  formats.clear();
+  for (const std::string& name : value.list()) {
+    const auto format = static_cast<source::TableFormat>(
+        Value{.text = name, .origin = value.origin}.choice({"hudi", "delta"}));
+    if (!std::ranges::contains(formats, format)) {
+      formats.push_back(format);
+    }
+  }
+  if (formats.empty()) {
+    value.reject("hudi, delta or both");
+  }
+}
+
 constexpr auto kSettings = std::to_array<Setting>({
     {.group = Group::table,
      .name = "base_path",
@@ -22,8 +38,14 @@ constexpr auto kSettings = std::to_array<Setting>({
      .aliases = {"hoodie.base.path", "path"},
      .kind = Kind::text,
      .placeholder = "PATH",
-     .help = "The Hudi table's folder.",
+     .help = "The table's folder.",
      .apply = [](JobBuilder& d, const Value& v) { d.table.base_path = v.trimmed(); }},
+    {.name = "formats",
+     .kind = Kind::list,
+     .placeholder = "FORMATS",
+     .fallback = "hudi,delta",
+     .help = "The table formats to sync. A folder that has the logs of both has the first.",
+     .apply = apply_formats},
     {.name = "database",
      .key = "hoodie.datasource.hive_sync.database",
      .aliases = {"hoodie.database.name"},

@@ -5,6 +5,7 @@
 
 #include "engine/absence.h"
 #include "engine/sync_state.h"
+#include "metasync/catalog/entry.h"
 #include "metasync/engine/entry_index.h"
 #include "metasync/engine/names.h"
 #include "metasync/errors.h"
@@ -42,7 +43,7 @@ std::vector<catalog::Table> existing_entries(const catalog::TableName& base,
 
 /// Where the table is: as given, else where the entry with its plain name, or any other, points.
 Location table_location(const TableSettings& settings, const std::vector<catalog::Table>& entries) {
-  return settings.base_path.empty() ? Location(entries.back().location)
+  return settings.base_path.empty() ? Location(catalog::folder_of(entries.back()))
                                     : catalog_location(settings);
 }
 
@@ -53,8 +54,9 @@ bool has_database(const TableSettings& settings) {
 /// Those that point at the table, in any database that the settings allow.
 std::vector<catalog::Table> entries_by_location(const TableSettings& settings,
                                                 const catalog::TableName& base,
+                                                const source::Source* table,
                                                 catalog::MetaSyncOperations& catalog) {
-  std::vector<catalog::Table> entries = entries_at(settings, catalog);
+  std::vector<catalog::Table> entries = entries_at(settings, catalog, table);
   std::erase_if(entries, [&](const catalog::Table& entry) {
     const auto is_its_name = [&](const catalog::TableName& name) {
       return name.table == entry.name.table ||
@@ -73,12 +75,13 @@ std::vector<catalog::Table> entries_by_location(const TableSettings& settings,
 
 std::vector<catalog::Table> entries_by_name(const TableSettings& settings,
                                             const catalog::TableName& base,
+                                            const source::Source* table,
                                             catalog::MetaSyncOperations& catalog) {
   const std::vector<catalog::Table> candidates = existing_entries(base, catalog);
   std::vector<catalog::Table> entries;
   for (const catalog::Table& entry : candidates) {
     const Location location = table_location(settings, candidates);
-    if (is_lake_entry(entry) && is_at(entry, location)) {
+    if (is_lake_entry(entry, table) && is_at(entry, location)) {
       entries.push_back(entry);
     } else if (entry.name == base) {
       // With a suffix it is just another table, whose name happens to end in _ro or _rt.
@@ -113,8 +116,9 @@ DropPlan plan_drop(const TableSettings& settings, catalog::MetaSyncOperations& c
   DropPlan plan;
   std::optional<catalog::TableName> own;
   std::string lake_error;
+  std::shared_ptr<const source::Source> table;
   try {
-    const std::shared_ptr<const source::Source> table = open_table(settings, environment);
+    table = open_table(settings, environment);
     own = table->name();
     plan.last_commit = table->poll().last_commit;
     plan.has_lake = true;
@@ -130,10 +134,10 @@ DropPlan plan_drop(const TableSettings& settings, catalog::MetaSyncOperations& c
   const bool is_guess = !own && !(is_named(settings) && has_database(settings));
   std::vector<catalog::Table> entries;
   if (!settings.base_path.empty() && (is_guess || !is_named(settings))) {
-    entries = entries_by_location(settings, base, catalog);
+    entries = entries_by_location(settings, base, table.get(), catalog);
   }
   if (entries.empty() && !base.table.empty()) {
-    entries = entries_by_name(settings, base, catalog);
+    entries = entries_by_name(settings, base, table.get(), catalog);
   }
   if (entries.empty() && is_guess) {
     if (!settings.base_path.empty()) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "metasync/catalog/entry.h"
 #include "metasync/engine/sync.h"
 #include "metasync/source/spark_schema.h"
 
@@ -59,7 +60,7 @@ class EntryFinder {
       for (const source::View& view : defaults_) {
         look_at(view.name);
       }
-      for (Table& entry : entries_at(settings_, catalog_)) {
+      for (Table& entry : entries_at(settings_, catalog_, &table_)) {
         // A long name can't be told from its replacement's, which is no entry of its own.
         if (const TableName name = final_name(entry.name);
             !name.table.contains("_metasync_") || !SyncState::of(entry).recreating) {
@@ -235,7 +236,9 @@ class EntryFinder {
 
 }  // namespace
 
-TableSettings adjusted_to(TableSettings settings, const catalog::Capabilities& capabilities) {
+TableSettings adjusted_to(TableSettings settings, const source::Source& table,
+                          const catalog::Capabilities& capabilities) {
+  table.adjust(settings.mapping);
   settings.mapping.partitions.skip |= !capabilities.partitions;
   settings.batch_size = settings.batch_size.value_or(capabilities.batch_size);
   return settings;
@@ -247,7 +250,7 @@ TableSettings keeping_conventions(TableSettings settings, const Observed& observ
     return settings;
   }
   const Table& entry = *observed.entry;
-  const bool is_for_spark = entry.parameters.contains(source::kSparkProviderKey);
+  const bool is_for_spark = entry.parameters.contains(catalog::kSparkProviderKey);
   settings.mapping.spark_data_source &= is_for_spark || observed.state.owned.spark;
   // Spark may keep the real columns in its parameters alone.
   const auto has_column = [&](const lake::Field& field) {

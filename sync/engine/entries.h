@@ -14,8 +14,8 @@ struct ObservedView {
   Observed observed;
 };
 
-/// The settings as a catalog with these capabilities can follow them, with a batch size.
-[[nodiscard]] TableSettings adjusted_to(TableSettings settings,
+/// The settings as the table's format and the catalog can follow them, with a batch size.
+[[nodiscard]] TableSettings adjusted_to(TableSettings settings, const source::Source& table,
                                         const catalog::Capabilities& capabilities);
 
 /// The settings for one entry. If the table was found by that entry, it gains neither the format's

@@ -79,7 +79,8 @@ bool is_named(const TableSettings& settings) {
 }
 
 std::vector<catalog::Table> entries_at(const TableSettings& settings,
-                                       catalog::MetaSyncOperations& catalog) {
+                                       catalog::MetaSyncOperations& catalog,
+                                       const source::Source* table) {
   if (!catalog.capabilities().views) {
     return {};
   }
@@ -92,7 +93,7 @@ std::vector<catalog::Table> entries_at(const TableSettings& settings,
        index->find(location, search.database_is_template ? "" : text::lower(settings.database),
                    search, catalog)) {
     if (std::optional<catalog::Table> entry = catalog.get_table(name);
-        entry && is_lake_entry(*entry) && is_at(*entry, location)) {
+        entry && is_lake_entry(*entry, table) && is_at(*entry, location)) {
       entries.push_back(*std::move(entry));
     }
   }

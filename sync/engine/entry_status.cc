@@ -7,6 +7,7 @@ namespace metasync::engine {
 
 bool is_lake_entry(const catalog::Table& entry, const source::Source* table) {
   return !entry.type.ends_with("VIEW") &&
+         (table == nullptr || table->objection_to(entry).empty()) &&
          (entry.parameters.contains(kStateKey) ||
           entry.parameters.contains(catalog::kLastCommitKey) ||
           (table == nullptr ? source::is_known_entry(entry) : table->recognizes(entry)));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 
+#include "metasync/catalog/entry.h"
 #include "metasync/engine/sync.h"
 #include "metasync/errors.h"
 #include "metasync/text.h"
@@ -31,8 +32,8 @@ Location mapped(const Location& location, std::span<const LocationAlias> aliases
 
 /// If the folder above is missing too, the cause may be a mount or the location map.
 bool is_gone(const Location& location, const lake::Storage& storage,
-             const Environment& environment) {
-  return !source::holds_table(storage) &&
+             const source::TableFormats& formats, const Environment& environment) {
+  return !source::holds_table(storage, formats) &&
          environment.open_storage(Location(join_path(location.text(), "..")))
              ->list("", lake::Listing::names);
 }
@@ -94,7 +95,8 @@ std::vector<catalog::TableName> staging_names(const catalog::TableName& name) {
 }
 
 bool is_at(const catalog::Table& entry, const Location& location) {
-  return !entry.location.empty() && Location(entry.location).same_as(location);
+  const std::string folder = catalog::folder_of(entry);
+  return !folder.empty() && Location(folder).same_as(location);
 }
 
 std::shared_ptr<const source::Source> open_table(const TableSettings& settings,
@@ -105,9 +107,10 @@ std::shared_ptr<const source::Source> open_table(const TableSettings& settings,
   const Location location(settings.base_path);
   const std::shared_ptr<const lake::Storage> storage = environment.open_storage(location);
   try {
-    return environment.open_source(location, storage);
+    return environment.open_source(location, storage, settings.formats);
   } catch (const LakeError&) {
-    if (settings.search.entries.empty() || !is_gone(location, *storage, environment)) {
+    if (settings.search.entries.empty() ||
+        !is_gone(location, *storage, settings.formats, environment)) {
       throw;
     }
   }

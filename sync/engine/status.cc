@@ -12,7 +12,7 @@ std::vector<Lag> measure_lag(const TableSettings& settings, catalog::MetaSyncOpe
                              const Environment& environment) {
   const std::shared_ptr<const source::Source> table = open_table(settings, environment);
   const std::vector<ObservedView> entries =
-      find_entries(adjusted_to(settings, catalog.capabilities()), *table, catalog);
+      find_entries(adjusted_to(settings, *table, catalog.capabilities()), *table, catalog);
   const std::unique_ptr<source::Snapshot> snapshot = table->snapshot();
   const auto now = environment.now();
   std::vector<Lag> lags;

@@ -208,7 +208,7 @@ class SyncRun {
     if (!is_adjusted_) {
       name_entries(views_of(settings_, table) | std::views::transform(&source::View::name) |
                    std::ranges::to<std::vector>());
-      settings_ = adjusted_to(settings_, catalog_.capabilities());
+      settings_ = adjusted_to(settings_, table, catalog_.capabilities());
       is_adjusted_ = true;
     }
     began_ = environment_.now();

@@ -274,15 +274,16 @@ LakeContent TableDiffer::read_content(Observed& observed) {
                                           ? lake::Schema()
                                           : snapshot_.meta_columns(observed.entry),
                       .keys = partitioning->keys(),
-                      .dashes = observed.state.dashes};
+                      .dashes = observed.state.dashes,
+                      .parameters = snapshot_.parameters()};
   const bool has_same_keys = observed.entry && has_keys(*observed.entry, content.keys);
   if (!has_same_keys) {
     partitioning->check_keys();
   }
   if (observed.capabilities.publisher) {
-    content.description = snapshot_.description(mapping);
-    if (const auto avro = content.description.find(catalog::kAvroSchemaKey);
-        observed.entry && avro != content.description.end()) {
+    content.parameters.merge(snapshot_.description(mapping));
+    if (const auto avro = content.parameters.find(catalog::kAvroSchemaKey);
+        observed.entry && avro != content.parameters.end()) {
       keep_spelling(observed.entry->parameter(avro->first), avro->second);
     }
   }

@@ -51,13 +51,14 @@ CommitWait::CommitWait(const std::optional<std::string>& commit) {
   if (!commit) {
     return;
   }
-  const std::string time(text::trim(*commit));
-  if (!text::is_digits(time) || (time.size() != 14 && time.size() != 17)) {
+  given_ = text::trim(*commit);
+  if (!text::is_digits(given_)) {
     throw ConfigError(std::format(
-        "The commit {:?} is no instant time. Give its 17 digits, as `metasync inspect` lists them.",
-        time));
+        "The commit {:?} is no instant time or version. Give its digits, as `metasync inspect` "
+        "lists them.",
+        given_));
   }
-  commits_ = {time};
+  commits_ = {given_};
 }
 
 std::optional<std::string> CommitWait::commit() const {
@@ -65,6 +66,9 @@ std::optional<std::string> CommitWait::commit() const {
 }
 
 std::string CommitWait::check_lake(const source::Source& table) {
+  if (!given_.empty()) {
+    commits_ = {table.commit_id(given_)};
+  }
   const std::unique_ptr<source::Snapshot> snapshot = table.snapshot();
   const auto active = snapshot->commits() | std::views::transform(&source::Commit::id) |
                       std::ranges::to<std::vector>();

@@ -90,6 +90,20 @@ Json instant_json(const lake::Instant& instant) {
           {"completion", unless_empty(instant.completion)}};
 }
 
+Json instant_json(const lake::delta::Commit& commit) {
+  return {{"time", lake::delta::to_digits(commit.version)},
+          {"action", commit.operation.empty() ? "commit" : commit.operation},
+          {"state", to_string(lake::State::completed)},
+          {"completion", nullptr}};
+}
+
+Json protocol_json(const lake::delta::Protocol& protocol) {
+  return {{"reader_version", protocol.reader_version},
+          {"writer_version", protocol.writer_version},
+          {"reader_features", protocol.reader_features},
+          {"writer_features", protocol.writer_features}};
+}
+
 Json unfinished_json(const lake::UnfinishedWrite& write) {
   Json entry = instant_json(write.instant);
   entry["markers"] = array_of(write.markers, [](const lake::Marker& marker) {

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "metasync/engine/sync.h"
+#include "metasync/lake/delta.h"
 #include "metasync/lake/table.h"
 
 /// The JSON that the commands and the service's routes have in common.
@@ -39,6 +40,9 @@ std::string_view fill_outcome(Json& table, const engine::Outcome& outcome);
 std::string_view fill_plan(Json& table, const engine::Outcome& outcome);
 
 [[nodiscard]] Json instant_json(const lake::Instant& instant);
+/// In the same form, with its version as the time and its operation as the action.
+[[nodiscard]] Json instant_json(const lake::delta::Commit& commit);
+[[nodiscard]] Json protocol_json(const lake::delta::Protocol& protocol);
 [[nodiscard]] Json unfinished_json(const lake::UnfinishedWrite& write);
 
 }  // namespace metasync::report

@@ -9,6 +9,7 @@
 #include <fnmatch.h>
 
 #include "metasync/catalog/back_end.h"
+#include "metasync/catalog/entry.h"
 #include "metasync/engine/entry_status.h"
 #include "metasync/engine/names.h"
 #include "metasync/engine/sync.h"
@@ -101,21 +102,18 @@ std::vector<std::string> wanted_databases(const config::Job& job,
   return databases;
 }
 
-/// Empty unless it is the entry of a lake's table.
-std::string read_location(const TableName& name, catalog::MetaSyncOperations& catalog) {
-  const std::optional<catalog::Table> entry = catalog.get_table(name);
-  return entry && engine::is_lake_entry(*entry) ? entry->location : "";
-}
-
-void add_entry(const TableName& name, const Location& location,
+void add_entry(const TableName& name, const Location& location, source::TableFormat format,
                std::multimap<std::string, CatalogSearch::Table>& tables) {
   for (auto [at, end] = tables.equal_range(location.path()); at != end; ++at) {
     if (at->second.location.same_as(location)) {
-      at->second.entries.push_back(name);
+      // A folder that has entries of both formats is synced in the one that comes first.
+      if (at->second.formats.front() == format) {
+        at->second.entries.push_back(name);
+      }
       return;
     }
   }
-  tables.emplace(location.path(), CatalogSearch::Table{location, {name}});
+  tables.emplace(location.path(), CatalogSearch::Table{location, {name}, {format}});
 }
 
 }  // namespace
@@ -170,12 +168,15 @@ void CatalogSearch::read_entries(const config::Job& job, const IsReadable& is_re
     Entry& entry = due[index]->second;
     pool_->use(job.endpoint, [&](catalog::MetaSyncOperations& catalog) {
       try {
-        entry.location = read_location(name, catalog);
+        const std::optional<catalog::Table> found = catalog.get_table(name);
+        entry.location = found && engine::is_lake_entry(*found) ? catalog::folder_of(*found) : "";
+        entry.format = found && catalog::is_delta_entry(*found) ? source::TableFormat::delta
+                                                                : source::TableFormat::hudi;
         entry.read_in = searches_;
       } catch (const CatalogUnavailable&) {
         throw;
       } catch (const CatalogError& error) {
-        // As a rule it is not Hudi's, but one that we may not read or whose SerDe has gone.
+        // As a rule it is no lake's table, but one that we may not read or whose SerDe has gone.
         const std::scoped_lock lock(mutex);
         result.warnings.push_back(std::format("{} So it is passed over.", error.what()));
       }
@@ -195,10 +196,12 @@ CatalogSearch::Result CatalogSearch::search(const config::Job& job, const IsRead
                                         catalog::label_of(*job.endpoint), error.what()));
   }
   std::multimap<std::string, Table> tables;
-  for (const auto& [name, entry] : entries) {
-    if (!entry.location.empty() && is_wanted(job, name)) {
-      add_entry(name, engine::lake_location(Location(entry.location), job.table.location_map),
-                tables);
+  for (const source::TableFormat format : job.table.formats) {
+    for (const auto& [name, entry] : entries) {
+      if (!entry.location.empty() && entry.format == format && is_wanted(job, name)) {
+        add_entry(name, engine::lake_location(Location(entry.location), job.table.location_map),
+                  format, tables);
+      }
     }
   }
   result.tables =

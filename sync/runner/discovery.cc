@@ -5,6 +5,8 @@
 #include <format>
 #include <map>
 #include <mutex>
+#include <set>
+#include <span>
 #include <tuple>
 #include <utility>
 
@@ -122,6 +124,107 @@ void keep_one_path_each(const fs::path& root, std::vector<std::string>& tables) 
   }
 }
 
+/// Leaves out the folders that hold a Delta table's own files. With column mapping, it has up to
+/// thousands of them with random names of two letters.
+void erase_delta_folders(std::vector<lake::FileStatus>& entries) {
+  constexpr std::ptrdiff_t kFewShortNames = 16;
+  const auto is_short = [](const lake::FileStatus& entry) { return entry.name.size() == 2; };
+  const bool has_prefixes = std::ranges::count_if(entries, is_short) > kFewShortNames;
+  std::erase_if(entries, [&](const lake::FileStatus& entry) {
+    return entry.name.starts_with('_') || entry.name.contains('=') ||
+           (has_prefixes && is_short(entry));
+  });
+}
+
+/// Walks down from a root, a level at a time.
+class RootSearch {
+ public:
+  RootSearch(const config::Job& job, const engine::Environment& environment, const OpenTable& known)
+      : discovery_(job.discovery),
+        formats_(job.table.formats),
+        environment_(environment),
+        known_(known),
+        storage_(environment.open_storage(Location(discovery_.root))) {}
+
+  std::vector<std::string> run(std::size_t threads, TableSet& notes) && {
+    while (!deeper_.empty()) {
+      const std::vector<std::string> level = std::exchange(deeper_, {});
+      for_each_index(level.size(), threads, [&](std::size_t index) {
+        try {
+          visit(level[index]);
+        } catch (const Error& error) {
+          const std::scoped_lock lock(mutex_);
+          notes.errors.push_back(error_at(discovery_, level[index], error));
+        }
+      });
+    }
+    erase_outer_tables(notes.warnings);
+    return std::move(tables_);
+  }
+
+ private:
+  using enum source::TableFormat;
+
+  void visit(const std::string& folder) {
+    const Location location(join_path(discovery_.root, folder));
+    bool is_table = is_known(location);
+    auto found = is_table ? std::vector<lake::FileStatus>() : list(discovery_, *storage_, folder);
+    const auto has_log = [&](source::TableFormat format) {
+      return std::ranges::contains(found, source::metadata_folder(format), &lake::FileStatus::name);
+    };
+    const bool has_timeline = has_log(hudi);
+    if (has_log(delta)) {
+      erase_delta_folders(found);
+      is_table = !(has_timeline && takes(hudi)) && takes(delta) &&
+                 source::holds_table(*environment_.open_storage(location), {delta});
+    }
+    const std::scoped_lock lock(mutex_);
+    if ((is_table || (has_timeline && takes(hudi))) && is_wanted(discovery_, folder)) {
+      tables_.push_back(folder);
+    }
+    for (const lake::FileStatus& entry : has_timeline ? std::span(found).first(0) : found) {
+      if (entry.is_folder && is_searched(discovery_, join_path(folder, entry.name))) {
+        deeper_.push_back(join_path(folder, entry.name));
+      }
+    }
+  }
+
+  [[nodiscard]] bool takes(source::TableFormat format) const {
+    return std::ranges::contains(formats_, format);
+  }
+
+  [[nodiscard]] bool is_known(const Location& location) const {
+    const std::shared_ptr<const source::Source> table = known_ ? known_(location) : nullptr;
+    return table && takes(source::is_delta(*table) ? delta : hudi);
+  }
+
+  /// A write to the wrong path leaves a Delta log above other tables, and must not hide them.
+  void erase_outer_tables(std::vector<std::string>& warnings) {
+    const std::set<std::string> all(tables_.begin(), tables_.end());
+    std::erase_if(tables_, [&](const std::string& table) {
+      const std::string prefix = table.empty() ? "" : table + "/";
+      const auto inner = all.upper_bound(prefix);
+      const bool is_outer = inner != all.end() && inner->starts_with(prefix);
+      if (is_outer) {
+        warnings.push_back(std::format(
+            "{:?} has a _delta_log, but is passed over since it holds other tables. To sync it, "
+            "list it under `tables:`.",
+            join_path(Location(discovery_.root).text(), table)));
+      }
+      return is_outer;
+    });
+  }
+
+  const config::Discovery& discovery_;
+  const source::TableFormats& formats_;
+  const engine::Environment& environment_;
+  const OpenTable& known_;
+  std::shared_ptr<const lake::Storage> storage_;
+  std::mutex mutex_;
+  std::vector<std::string> tables_;
+  std::vector<std::string> deeper_{""};
+};
+
 }  // namespace
 
 bool matches(std::string_view pattern, std::string_view path) {
@@ -150,47 +253,16 @@ bool is_wanted(const config::Discovery& discovery, std::string_view path) {
          (discovery.include.empty() || any_matches(discovery.include, discovery, path));
 }
 
-std::vector<std::string> find_tables(const config::Discovery& discovery, std::size_t threads,
+std::vector<std::string> find_tables(const config::Job& job, std::size_t threads,
                                      const engine::Environment& environment, const OpenTable& known,
-                                     std::vector<DiscoveryError>& errors) {
-  std::shared_ptr<const lake::Storage> storage;
-  try {
-    storage = environment.open_storage(Location(discovery.root));
-  } catch (const Error& error) {
-    errors.push_back(error_at(discovery, "", error));
-    return {};
-  }
-  std::mutex mutex;
+                                     TableSet& notes) {
+  const config::Discovery& discovery = job.discovery;
   std::vector<std::string> tables;
-  std::vector<std::string> deeper(1);
-  const auto visit = [&](const std::string& folder) {
-    const bool is_known = known && known(Location(join_path(discovery.root, folder)));
-    const auto found =
-        is_known ? std::vector<lake::FileStatus>() : list(discovery, *storage, folder);
-    const std::scoped_lock lock(mutex);
-    if (is_known ||
-        std::ranges::contains(found, source::kMetadataFolder, &lake::FileStatus::name)) {
-      if (is_wanted(discovery, folder)) {
-        tables.push_back(folder);
-      }
-      return;
-    }
-    for (const lake::FileStatus& entry : found) {
-      if (entry.is_folder && is_searched(discovery, join_path(folder, entry.name))) {
-        deeper.push_back(join_path(folder, entry.name));
-      }
-    }
-  };
-  while (!deeper.empty()) {
-    const std::vector<std::string> level = std::exchange(deeper, {});
-    for_each_index(level.size(), threads, [&](std::size_t index) {
-      try {
-        visit(level[index]);
-      } catch (const Error& error) {
-        const std::scoped_lock lock(mutex);
-        errors.push_back(error_at(discovery, level[index], error));
-      }
-    });
+  try {
+    tables = RootSearch(job, environment, known).run(threads, notes);
+  } catch (const Error& error) {
+    notes.errors.push_back(error_at(discovery, "", error));
+    return {};
   }
   if (const Location root(discovery.root); root.is_local()) {
     keep_one_path_each(root.path(), tables);

@@ -15,12 +15,11 @@ namespace metasync::runner {
 /// Whether a table at this path below the root is wanted. "" is the root itself.
 [[nodiscard]] bool is_wanted(const config::Discovery& discovery, std::string_view path);
 
-/// The wanted tables, as sorted paths below the root. What can't be listed is added to `errors`.
-/// A table that symbolic links also lead to is given once, by its real path if that is wanted.
-[[nodiscard]] std::vector<std::string> find_tables(const config::Discovery& discovery,
-                                                   std::size_t threads,
+/// The wanted tables under the job's root, as sorted paths below it. What can't be listed, or is
+/// passed over, is added to the errors and warnings of `notes`. A table that symbolic links also
+/// lead to is given once, by its real path if that is wanted.
+[[nodiscard]] std::vector<std::string> find_tables(const config::Job& job, std::size_t threads,
                                                    const engine::Environment& environment,
-                                                   const OpenTable& known,
-                                                   std::vector<DiscoveryError>& errors);
+                                                   const OpenTable& known, TableSet& notes);
 
 }  // namespace metasync::runner

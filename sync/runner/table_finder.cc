@@ -113,7 +113,7 @@ class TableFinder {
   void add_from_root(std::span<const config::Job> jobs) {
     const config::Discovery& discovery = jobs.front().discovery;
     const std::vector<std::string> paths =
-        find_tables(discovery, config_.process.parallel, environment_, known_, tables_.errors);
+        find_tables(jobs.front(), config_.process.parallel, environment_, known_, tables_);
     tables_.jobs.reserve(tables_.jobs.size() + (paths.size() * jobs.size()));
     for (const std::string& path : paths) {
       const std::string base_path = join_path(Location(discovery.root).text(), path);
@@ -164,6 +164,7 @@ class TableFinder {
     if (settings.database.contains('{')) {
       settings.database.clear();
     }
+    settings.formats = std::move(table.formats);
     settings.search.entries = std::move(table.entries);
     tables_.jobs.push_back({.job = std::move(job),
                             .name = std::move(name),

@@ -20,6 +20,19 @@ namespace {
 
 using Names = std::vector<catalog::TableName>;
 
+/// Where the catalog keeps the formats apart, a job is for one alone. A table that can't be read
+/// may be of either, and gets the first.
+void choose_endpoint(config::Job& job, const source::Source* table) {
+  if (!job.delta_endpoint) {
+    return;
+  }
+  using enum source::TableFormat;
+  const bool is_delta =
+      table == nullptr ? job.table.formats.front() == delta : source::is_delta(*table);
+  job.table.formats = {is_delta ? delta : hudi};
+  job.endpoint = is_delta ? job.delta_endpoint : job.endpoint;
+}
+
 Names read_names(ResolvedJob& resolved, const engine::Environment& environment,
                  const OpenTable& known) {
   try {
@@ -28,11 +41,13 @@ Names read_names(ResolvedJob& resolved, const engine::Environment& environment,
     if (!table) {
       table = engine::open_table(resolved.job.table, environment);
     }
+    choose_endpoint(resolved.job, table.get());
     const catalog::Capabilities& naming = catalog::back_end_of(*resolved.job.endpoint).capabilities;
     resolved.name = engine::base_name(resolved.job.table, table->name(), naming);
     return engine::views_of(resolved.job.table, *table, naming) |
            std::views::transform(&source::View::name) | std::ranges::to<Names>();
   } catch (const Error&) {
+    choose_endpoint(resolved.job, nullptr);
     return {};
   }
 }

@@ -38,7 +38,8 @@ bool TableDiscovery::covers(const Location& location) const {
 }
 
 bool TableDiscovery::expect(const Location& location, Trigger trigger, Ack ack) {
-  if (!covers(location) || !source::holds_table(*context_.environment.open_storage(location))) {
+  if (!covers(location) ||
+      !source::holds_table(*context_.environment.open_storage(location), source::all_formats())) {
     return false;
   }
   const std::scoped_lock lock(mutex_);

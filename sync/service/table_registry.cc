@@ -22,6 +22,7 @@ std::string id_of(const config::Job& job) {
 /// Each loading of the config makes its own endpoints, so those tell of any change of settings.
 bool is_same(const runner::ResolvedJob& a, const runner::ResolvedJob& b) {
   return a.job.endpoint == b.job.endpoint && a.name == b.name &&
+         a.job.table.formats == b.job.table.formats &&
          a.job.table.search.entries == b.job.table.search.entries &&
          a.conflict.has_value() == b.conflict.has_value();
 }
@@ -60,6 +61,9 @@ TableRegistry::Changes TableRegistry::update(runner::TableSet tables) {
           std::make_shared<TrackedTable>(TableStatus{.id = id, .is_paused = paused_.contains(id)});
     }
     tracked->with([&](TableStatus& status) {
+      if (status.resolved && status.resolved->job.table.formats != resolved.job.table.formats) {
+        status.table.reset();  // It may now be read in its other format.
+      }
       status.resolved = std::make_shared<runner::ResolvedJob>(std::move(resolved));
     });
     changes.changed.push_back(id);

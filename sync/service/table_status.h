@@ -16,7 +16,7 @@
 
 namespace metasync::service {
 
-/// One sync, comparison or repair of a Hudi table, over all its catalog tables.
+/// One sync, comparison or repair of a table, over all its catalog tables.
 struct RunSummary {
   std::string_view kind;  // "sync", "verify" or "repair".
   Trigger trigger = Trigger::poll;

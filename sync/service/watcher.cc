@@ -16,18 +16,23 @@
 namespace metasync::service {
 namespace {
 
+using enum source::TableFormat;
+
 /// A look at the timeline too early might find the completed file half written.
 bool may_change_table(const inotify_event& event) {
   if (event.len == 0) {
     return true;  // The folder itself has gone.
   }
   const std::string_view name = static_cast<const char*>(event.name);
-  if ((event.mask & IN_CREATE) != 0 && (event.mask & IN_ISDIR) == 0) {
+  // delta-rs makes a commit as a link to a finished file.
+  if ((event.mask & IN_CREATE) != 0 && (event.mask & IN_ISDIR) == 0 && !name.ends_with(".json")) {
     return false;
   }
-  return name == source::kMetadataFolder ||
-         !(name.starts_with('.') || name.ends_with(".requested") || name.ends_with(".inflight") ||
-           name.ends_with(".tmp"));
+  constexpr auto kOthers =
+      std::to_array<std::string_view>({".requested", ".inflight", ".tmp", ".parquet", ".crc"});
+  return name == source::metadata_folder(hudi) ||
+         !(name.starts_with('.') ||
+           std::ranges::any_of(kOthers, [&](std::string_view end) { return name.ends_with(end); }));
 }
 
 }  // namespace
@@ -71,7 +76,7 @@ bool Watcher::watch(const std::string& table, const std::string& base_path,
   const int timeline = timeline_folder.empty() ? -1 : add_watch(base / timeline_folder);
   std::set<int> watches{timeline};
   // From the inside out until one exists, and back in, since the next may just have been made.
-  const std::array folders{base / source::kMetadataFolder, base, base.parent_path()};
+  const std::array folders{base / source::metadata_folder(hudi), base, base.parent_path()};
   std::size_t at = 0;
   int watch = add_watch(folders.front());
   while (watch < 0 && errno == ENOENT && at + 1 < folders.size()) {
@@ -80,6 +85,9 @@ bool Watcher::watch(const std::string& table, const std::string& base_path,
   watches.insert(watch);
   while (at > 0) {
     watches.insert(add_watch(folders.at(--at)));
+  }
+  if (timeline < 0) {
+    watches.insert(add_watch(base / source::metadata_folder(delta)));
   }
   watches.erase(-1);
   set_watches(table, std::move(watches));

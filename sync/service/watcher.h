@@ -21,8 +21,8 @@ class Watcher {
   ~Watcher();
 
   /// Watches the table's timeline, if `timeline_folder` is not empty, and its properties. While
-  /// .hoodie is gone, it watches the folder where that would appear. Returns whether the timeline
-  /// is watched now. It is cheap to repeat, which follows a folder made anew.
+  /// there is no .hoodie, it watches the folder where that would appear. Returns whether the
+  /// timeline is watched now. It is cheap to repeat, which follows a folder made anew.
   bool watch(const std::string& table, const std::string& base_path,
              const std::string& timeline_folder);
   void forget(const std::string& table);

@@ -2,7 +2,8 @@ find_package(Boost REQUIRED CONFIG)
 find_package(nlohmann_json REQUIRED)
 
 metasync_sync_library(metasync_source
-  formats.cc hive_types.cc source.cc spark_schema.cc
+  avro_text.cc formats.cc hive_types.cc source.cc spark_schema.cc
+  delta/snapshot.cc delta/source.cc
   hudi/description.cc hudi/extractors.cc hudi/missing_partitions.cc hudi/partition_pattern.cc
   hudi/partitioning.cc hudi/snapshot.cc hudi/source.cc)
 target_link_libraries(metasync_source

@@ -13,6 +13,10 @@ const char* hive_name(Kind kind, bool support_timestamp) {
   switch (kind) {
     case Kind::boolean:
       return "boolean";
+    case Kind::int8:
+      return "tinyint";
+    case Kind::int16:
+      return "smallint";
     case Kind::int32:
       return "int";
     case Kind::int64:

@@ -7,6 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "metasync/catalog/entry.h"
 #include "metasync/lake/limits.h"
 #include "metasync/source/hive_types.h"
 #include "metasync/text.h"
@@ -98,6 +99,10 @@ std::string type_json(const lake::Field& field, const Json& stored, NestedOption
     return array_json(vector_element(field.hudi_type), /*contains_null=*/false);
   }
   switch (field.kind) {
+    case Kind::int8:
+      return R"("byte")";
+    case Kind::int16:
+      return R"("short")";
     case Kind::int32:
       return R"("integer")";
     case Kind::int64:
@@ -213,6 +218,10 @@ void erase_schema(catalog::Properties& parameters) {
 
 void put_spark_parameters(const SparkTable& table, const MappingSettings& settings,
                           catalog::Properties& parameters) {
+  parameters[std::string(catalog::kSparkProviderKey)] = table.provider;
+  if (settings.spark_schema_part_length == 0) {
+    return;
+  }
   const std::string old_text = stored_text(parameters);
   const Json stored = parse(old_text);
   const std::string new_text = struct_json(table.columns, stored, &table, {});
@@ -233,7 +242,6 @@ void put_spark_parameters(const SparkTable& table, const MappingSettings& settin
     parameters[key(std::format("partCol.{}", keys++))] = column.name;
     parameters[key("numPartCols")] = std::to_string(keys);
   }
-  parameters[std::string(kSparkProviderKey)] = table.provider;
   if (!settings.spark_version.empty()) {
     parameters[std::string(kVersionKey)] = settings.spark_version;
   }
@@ -255,7 +263,7 @@ catalog::Properties spark_comments(const catalog::Properties& parameters) {
 
 void erase_spark_parameters(catalog::Properties& parameters) {
   erase_schema(parameters);
-  parameters.erase(std::string(kSparkProviderKey));
+  parameters.erase(std::string(catalog::kSparkProviderKey));
   parameters.erase(std::string(kVersionKey));
 }
 

@@ -33,13 +33,13 @@ def _java(
     site: Mapping[str, str] | None = None,
     more_jars: Sequence[Path] = (),
     most_seconds: float = 0,
+    version: str | None = PEER_VERSION,
 ) -> Cost:
     """`source` is compiled first, off the clock."""
     with tempfile.TemporaryDirectory(prefix="metasync-peer-") as name:
         folder = Path(name)
-        java = hudi.java_for(folder, PEER_VERSION, uri, for_benchmark=True)
-        at = java.index("-cp") + 1
-        java[at] = jars = ":".join(map(str, [java[at], *more_jars]))
+        java = hudi.java_for(folder, version, uri, for_benchmark=True, more_jars=more_jars)
+        jars = java[java.index("-cp") + 1]
         write_site(folder / "conf" / "core-site.xml", site or {})
         if source:
             run("javac", "-proc:none", "-cp", jars, "-d", folder / "conf", source)
@@ -83,19 +83,32 @@ def hive_sync_tool(
     return _java(uri, [TOOL, *flags], None, most_seconds=most_seconds)
 
 
-def msck_repair(uri: str, name: str) -> Cost:
-    """By Spark, on an entry that has no partitions yet."""
-    settings = {
+def spark_sql(
+    uri: str,
+    statement: str,
+    settings: Mapping[str, str],
+    version: str | None = PEER_VERSION,
+    jars: Sequence[Path] = (),
+) -> Cost:
+    """In a new local session. `version` is Hudi's."""
+    own = {
         "spark.master": "local[*]",
-        "spark.app.name": "msck",
+        "spark.app.name": "peer",
         "spark.driver.host": "127.0.0.1",
         "spark.ui.enabled": "false",
         "spark.sql.catalogImplementation": "hive",
     }
-    words: list[str | Path] = [f"-D{key}={value}" for key, value in settings.items()]
+    words: list[str | Path] = [f"-D{key}={value}" for key, value in {**own, **settings}.items()]
     source = Path(hudi.__file__).with_name("SqlLines.java")
-    statement = json.dumps(f"MSCK REPAIR TABLE {name}") + "\n"
-    return _java(uri, [*words, source.stem], source, '"rows"', statement)
+    line = json.dumps(statement) + "\n"
+    return _java(
+        uri, [*words, source.stem], source, '"rows"', line, more_jars=jars, version=version
+    )
+
+
+def msck_repair(uri: str, name: str) -> Cost:
+    """On an entry that has no partitions yet."""
+    return spark_sql(uri, f"MSCK REPAIR TABLE {name}", {})
 
 
 def thrift_floor(uri: str, name: str, *work: object) -> Cost:

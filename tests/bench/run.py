@@ -11,6 +11,7 @@ import big_commit
 import cascade
 import collect
 import commits
+import delta_log
 import direct
 import growth
 import many_tables
@@ -32,6 +33,7 @@ BENCHMARKS = {
     "store-metadata": store.run_s3_metadata,
     "store-commit": store.run_s3_commit,
     "hdfs": store.run_hdfs,
+    "delta": delta_log.run,
     "service": service.run,
     "many-tables": many_tables.run,
 }

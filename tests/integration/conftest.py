@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+from support.delta import LogWriter
 from support.lake.writer import TableWriter
 from support.program import Program
 from support.proxy import Proxy
@@ -95,6 +96,14 @@ def trips(tmp_path):
     with TableWriter(tmp_path / "trips", partition_fields=["city"]) as table:
         table.commit(["city=lima", "city=oslo"])
         yield table
+
+
+@pytest.fixture
+def rides(tmp_path):
+    """A Delta table with the columns id and city, at version 1."""
+    table = LogWriter(tmp_path / "rides")
+    table.commit()
+    return table
 
 
 @pytest.fixture

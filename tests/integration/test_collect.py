@@ -337,5 +337,6 @@ def test_the_schema_is_strict_and_fits_the_manual():
         VALIDATOR.validate(record)
         assert not VALIDATOR.is_valid(record | {"extra": 1})
         for key in record:
-            assert not VALIDATOR.is_valid({k: v for k, v in record.items() if k != key})
+            without = {k: v for k, v in record.items() if k != key}
+            assert VALIDATOR.is_valid(without) == key.startswith("delta_")
             assert not VALIDATOR.is_valid(record | {key: 0.5})

@@ -93,6 +93,27 @@ def test_a_fault_at_each_call_is_healed(
     assert nth > 8
 
 
+@pytest.mark.parametrize("fault", ["cut before", "cut after", "kill after"])
+def test_a_fault_while_a_delta_tables_columns_are_replaced_is_healed(
+    metasync, metastore_uri, catalog, rides, fault
+):
+    flags = ["--base-path", rides.path, "--database", catalog.database]
+    direct = ["--metastore-uris", metastore_uri]
+    metasync("sync", *flags, *direct)
+    for nth in itertools.count(1):
+        kind = "date" if nth % 2 else "boolean"
+        rides.set_schema([("id", kind)])
+        before = lake_files(rides)
+        struck = run_with(fault, nth, metasync, metastore_uri, flags)
+        assert lake_files(rides) == before
+        metasync("sync", *flags, *direct)
+        assert catalog.columns("rides") == [("id", kind)], nth
+        metasync("verify", *flags, *direct)
+        if not struck:
+            break
+    assert nth > 4
+
+
 @pytest.mark.parametrize("method", ["add_partitions_req", "drop_partitions_req"])
 def test_a_rival_that_stalls_goes_on_and_dies(
     metasync, on_trips, trips, target, proxy, catalog, method

@@ -10,7 +10,10 @@ from jsonschema import Draft202012Validator
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "conf" / "collect.schema.json").read_text())
 VALIDATOR = Draft202012Validator(SCHEMA)
-COUNTED = ("database", "hudi_table", "table", "partition", "instant", "error")
+COUNTED = (
+    *("database", "hudi_table", "table", "partition", "instant", "error"),
+    *("delta_table", "delta_commit"),
+)
 
 Record = dict[str, Any]
 
@@ -26,7 +29,7 @@ def checked_records(lines: Iterable[str]) -> Iterator[Record]:
         counts[record["record"]] += 1
         yield record
     assert record.get("record") == "end"
-    assert all(record[f"{kind}s"] == counts[kind] for kind in COUNTED), (record, counts)
+    assert all(record.get(f"{kind}s", 0) == counts[kind] for kind in COUNTED), (record, counts)
 
 
 def by_kind(text: str) -> dict[str, list[Record]]:

@@ -27,8 +27,9 @@ constexpr auto kOptions = std::to_array<Option>({
      .help = "Export only this table. A Hudi table's name takes in its _ro and _rt views."},
     {.flag = "hudi-only", .help = "Leave out the tables and views that are not Hudi's."},
     {.flag = "no-partitions", .help = "Leave out the partitions."},
-    {.flag = "lake", .help = "Add each Hudi table's history, from its active timeline."},
-    {.flag = "archived", .help = "As --lake, and from the archived timeline too."},
+    {.flag = "lake",
+     .help = "Add each table's history: Hudi's active timeline, or Delta's last 100 commits."},
+    {.flag = "archived", .help = "As --lake, with all the history that the lake still has."},
 });
 
 /// The reader has had enough, as `head` does.
@@ -142,7 +143,7 @@ const Command kCollectCommand{
     .details = "It writes nothing to the catalog. collect.schema.json describes the records.",
     .examples = {{{"Export the whole catalog.",
                    "--metastore-uris thrift://hms:9083 > catalog.jsonl"},
-                  {"Export one database, with each Hudi table's history.",
+                  {"Export one database, with each table's history.",
                    "--metastore-uris thrift://hms:9083 --database sales --lake"}}},
     .usual_flags = "config metastore-uris jdbc-url",
     .options = kOptions,

@@ -24,8 +24,8 @@ void run(Context& context) {
   // A lone table is synced as soon as its name has been read, so it need not be opened twice.
   const auto opened = std::make_shared<std::shared_ptr<const source::Source>>();
   if (config.jobs.size() == 1 && config.roots.empty()) {
-    context.environment.open_source = [opened](const Location& location, auto storage) {
-      return *opened = source::open(location, std::move(storage));
+    context.environment.open_source = [opened](const auto&... arguments) {
+      return *opened = source::open(arguments...);
     };
   }
   const auto rows = for_each_outcome(
@@ -33,9 +33,8 @@ void run(Context& context) {
       [&](std::span<const engine::Target> targets) {
         Progress progress;
         engine::Environment environment;
-        environment.open_source = [opened](const Location& location, auto storage) {
-          return *opened ? std::exchange(*opened, nullptr)
-                         : source::open(location, std::move(storage));
+        environment.open_source = [opened](const auto&... arguments) {
+          return *opened ? std::exchange(*opened, nullptr) : source::open(arguments...);
         };
         if (is_alone) {
           environment.progress = std::bind_front(&Progress::show, &progress);

@@ -21,9 +21,12 @@ constexpr auto kOptions = std::to_array<Option>({
 });
 
 /// Notes in the outcome of one of the table's entries where its metadata table is wrong.
-void check_metadata_table(const std::string& base_path, engine::Outcome& outcome) try {
+void check_metadata_table(const engine::TableSettings& settings, engine::Outcome& outcome) try {
+  if (source::is_delta(*engine::open_table(settings))) {
+    return;
+  }
   std::vector<std::string>& warnings = outcome.plan.warnings;
-  const auto check = lake::check_file_index(lake::Table(Location(base_path)));
+  const auto check = lake::check_file_index(lake::Table(Location(settings.base_path)));
   if (!check) {
     warnings.push_back(
         std::format("The metadata table was not compared with the storage: {}.", check.error()));
@@ -67,7 +70,7 @@ std::vector<std::vector<engine::Outcome>> compare(std::span<const engine::Target
     return outcome.error.empty() && !outcome.is_gone && !outcome.is_absent;
   });
   if (with_storage && first != outcomes.end()) {
-    check_metadata_table(asked.front().settings->base_path, *first);
+    check_metadata_table(*asked.front().settings, *first);
   }
   return all;
 }

@@ -20,8 +20,8 @@ using WaitRow = Row<std::optional<std::string>>;
 
 constexpr std::array kOptions{
     Option{.flag = "commit",
-           .placeholder = "INSTANT",
-           .help = "The commit to wait for. Default: the table's newest."},
+           .placeholder = "COMMIT",
+           .help = "Hudi's instant time, or Delta's version. Default: the table's newest."},
     Option{.flag = "timeout",
            .placeholder = "TIME",
            .help = "How long to wait. 0 looks once. Default: 10m."}};

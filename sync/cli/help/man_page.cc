@@ -13,7 +13,7 @@ constexpr std::string_view kOpening = R"(.TH METASYNC 1 "" "metasync )" METASYNC
 .nh
 .ad l
 .SH NAME
-metasync \- keep a Hive Metastore true to Apache Hudi tables
+metasync \- keep a Hive Metastore true to Apache Hudi and Delta Lake tables
 .SH SYNOPSIS
 .nf
 \fBmetasync sync \-\-base\-path\fR \fIPATH\fR \fB\-\-metastore\-uris\fR \fIURIS\fR

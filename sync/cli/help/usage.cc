@@ -86,7 +86,7 @@ std::string program_help() {
   for (const Command* command : commands()) {
     rows.push_back({std::string(command->name), std::string(command->summary)});
   }
-  return std::format(R"(metasync keeps a Hive Metastore true to Apache Hudi tables.
+  return std::format(R"(metasync keeps a Hive Metastore true to Apache Hudi and Delta Lake tables.
 
 Usage: metasync sync --base-path PATH --metastore-uris thrift://HOST:9083
        metasync COMMAND [OPTION]...

@@ -269,11 +269,11 @@ class ColumnPlanner {
   ColumnPlan plan_;
 };
 
-/// No query depends on a publisher's columns, so they are those of the description as they stand.
+/// No query depends on a publisher's columns, so they are those of the Avro schema as they stand.
 ColumnPlan published_columns(const LakeContent& content, const Observed& observed) {
   const catalog::Table before = observed.entry.value_or(catalog::Table());
-  const auto avro = content.description.find(catalog::kAvroSchemaKey);
-  const bool has_avro = avro != content.description.end();
+  const auto avro = content.parameters.find(catalog::kAvroSchemaKey);
+  const bool has_avro = avro != content.parameters.end();
   lake::Schema fields =
       has_avro ? lake::parse_avro_schema(avro->second, "the table") : content.schema;
   for (const source::PartitionKey& key : content.keys) {

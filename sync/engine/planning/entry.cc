@@ -5,6 +5,7 @@
 
 #include "engine/planning/columns.h"
 #include "engine/planning/refused_partitions.h"
+#include "metasync/catalog/entry.h"
 #include "metasync/catalog/hive_type.h"
 #include "metasync/catalog/partitions.h"
 #include "metasync/catalog/publisher.h"
@@ -19,7 +20,6 @@ using catalog::Table;
 
 constexpr const char* kExternalKey = "EXTERNAL";
 constexpr const char* kPurgeKey = "external.table.purge";
-constexpr const char* kPathKey = "path";
 
 bool is_true(std::string_view value) { return text::to_boolean(value).value_or(false); }
 
@@ -56,8 +56,9 @@ void put_serde_parameters(const Desired& desired, const MappingSettings& setting
   const bool is_published = observed.capabilities.publisher;
   Properties& parameters = is_published ? entry.parameters : entry.serde_parameters;
   const std::string prefix = is_published ? "spark." : "";
+  const std::string path_key = prefix + std::string(catalog::kPathKey);
   if (!settings.spark_data_source && observed.state.owned.spark) {
-    parameters.erase(prefix + kPathKey);
+    parameters.erase(path_key);
     for (const auto& [key, value] : desired.view.spark_options) {
       parameters.erase(prefix + key);
     }
@@ -73,8 +74,8 @@ void put_serde_parameters(const Desired& desired, const MappingSettings& setting
     parameters[prefix + key] = value;
   }
   // Spark reads the files from here, so one that others wrote must follow a move too.
-  if (settings.spark_data_source || parameters.contains(prefix + kPathKey)) {
-    std::string& path = parameters[prefix + kPathKey];
+  if (settings.spark_data_source || parameters.contains(path_key)) {
+    std::string& path = parameters[path_key];
     if (path.empty() || !Location(path).same_as(desired.location)) {
       path = desired.location.text();
     }
@@ -124,13 +125,13 @@ void plan_entry(const Desired& desired, const LakeContent& content, const Observ
 
   Table& after = plan.after = kept != nullptr ? *kept : new_entry(observed, settings);
   after.name = desired.view.name;
-  if (!is_at(after, desired.location)) {
+  if (!is_at(after, desired.location) || catalog::folder_of(after) != after.location) {
     after.location = desired.location.qualified();
   }
   after.columns = std::move(columns.columns);
   after.partition_keys = std::move(columns.keys);
   after.formats = desired.view.formats;
-  merge(content.description, after.parameters);
+  merge(content.parameters, after.parameters);
   after.parameters.erase(std::string(catalog::kMissingPartsKey));
   put_serde_parameters(desired, mapping, observed, after);
   if (!mapping.spark_data_source && observed.state.owned.spark) {

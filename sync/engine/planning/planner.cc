@@ -8,6 +8,7 @@
 #include "engine/planning/limits.h"
 #include "engine/planning/partitions.h"
 #include "metasync/catalog/checks.h"
+#include "metasync/catalog/entry.h"
 #include "metasync/catalog/publisher.h"
 #include "metasync/text.h"
 
@@ -207,6 +208,9 @@ bool has_keys(const catalog::Table& entry, const std::vector<source::PartitionKe
 
 std::string refusal_of(const catalog::Table& entry, const source::Source& table,
                        const Location& location, const Policy& policy) {
+  if (std::string objection = table.objection_to(entry); !objection.empty()) {
+    return objection;
+  }
   if (!is_lake_entry(entry, &table)) {
     return std::format(
         "The name belongs to a table that is not {}'s. Choose another with --table or --database, "
@@ -219,7 +223,7 @@ std::string refusal_of(const catalog::Table& entry, const source::Source& table,
     return std::format(
         "The entry points at {:?}, not at {:?}. If the table has moved, pass --allow-move; if this "
         "is another table, name it with --table or --database.",
-        entry.location, location.text());
+        catalog::folder_of(entry), location.text());
   }
   return "";
 }

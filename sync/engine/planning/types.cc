@@ -90,7 +90,7 @@ class TypeMerger {
       matched.insert(old);
       child.field = old->field;
       // Hive 2 refuses any change inside a column, so a type stays that only Avro can't tell apart.
-      if (is_finer_than_avro(*old) &&
+      if (is_finer_than_avro(*old) && !field.children[i].is_exact &&
           child.name == (old->name.ends_with("int") ? "int" : "string")) {
         child.name = old->name;
         child.parameters = old->parameters;

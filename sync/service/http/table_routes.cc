@@ -28,12 +28,25 @@ Deferred asking(Deferred::Kind kind, std::function<Response()> make) {
           }};
 }
 
-Reply with_hudi_table(const TableCall& call, std::string (*show)(const lake::Table&)) {
+/// `show` takes the table as the reader of its format has it.
+template <typename Show>
+Reply with_lake_table(const TableCall& call, Show show) {
   return asking(Deferred::Kind::lake, [call, show] {
+    const WorkerContext& context = call.service.context();
     const Location location(call.table.resolved->job.table.base_path);
-    return Response{
-        .body = show({location, call.service.context().environment.open_storage(location)})};
+    const auto storage = context.environment.open_storage(location);
+    const auto table = call.table.table ? call.table.table : context.open(*call.table.resolved);
+    return Response{.body = source::is_delta(*table) ? show(lake::delta::Table(location, storage))
+                                                     : show(lake::Table(location, storage))};
   });
+}
+
+Reply read_markers(const TableCall& call) {
+  return with_lake_table(call, [](const auto& table) { return views::markers(table); });
+}
+
+Reply read_timeline(const TableCall& call) {
+  return with_lake_table(call, [](const auto& table) { return views::timeline(table); });
 }
 
 Reply with_preview(const TableCall& call, std::function<Response(Preview)> use) {
@@ -138,9 +151,8 @@ Reply approve(const TableCall& call) {
 constexpr auto kRoutes = std::to_array<TableRoute>({
     {"", false,
      [](const TableCall& call) -> Reply { return Response{.body = views::table(call.table)}; }},
-    {"markers", false, [](const TableCall& call) { return with_hudi_table(call, views::markers); }},
-    {"timeline", false,
-     [](const TableCall& call) { return with_hudi_table(call, views::timeline); }},
+    {"markers", false, read_markers},
+    {"timeline", false, read_timeline},
     {"plan", false, read_plan},
     {"wait", false, wait_for_commit},
     {"sync", true,

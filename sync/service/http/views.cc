@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "metasync/safe_text.h"
+#include "metasync/text.h"
 #include "report/changes.h"
 #include "report/explanation.h"
 #include "report/json.h"
@@ -60,6 +61,7 @@ Json table_json(const TableStatus& table) {
           {"table", unless_empty(name.table)},
           {"entries", array_of(present_entries(table), std::mem_fn(&catalog::TableName::text))},
           {"base_path", redact(table.resolved->job.table.base_path)},
+          {"format", unless_empty(table.table ? text::lower(table.table->format()) : "")},
           {"target", unless_empty(table.resolved->job.target)},
           {"status", kHealthNames.at(std::to_underlying(table.health()))},
           {"lag_seconds", table.lag_seconds()},
@@ -155,6 +157,23 @@ std::string timeline(const lake::Table& table) {
 std::string markers(const lake::Table& table) {
   const std::vector<lake::UnfinishedWrite> writes = table.read_unfinished(table.read_timeline());
   return dump({{"unfinished_writes", array_of(writes, report::unfinished_json)}});
+}
+
+std::string timeline(const lake::delta::Table& table) {
+  constexpr std::ptrdiff_t kShown = 20;
+  const auto commit_json = [&](const lake::delta::CommitFile& file) {
+    const lake::delta::Commit commit = table.read_commit(file);
+    Json json = report::instant_json(commit);
+    json["at"] = time_json(commit.time);
+    return json;
+  };
+  std::vector<lake::delta::CommitFile> files = table.latest_commits();
+  files.erase(files.begin(), files.end() - std::min(std::ssize(files), kShown));
+  return dump({{"timeline", array_of(files, commit_json)}});
+}
+
+std::string markers(const lake::delta::Table& /*table*/) {
+  return dump({{"unfinished_writes", Json::array()}});
 }
 
 std::string plan(WorkerContext::Preview preview) {

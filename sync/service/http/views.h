@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "metasync/lake/delta.h"
 #include "metasync/lake/table.h"
 #include "service/worker_context.h"
 
@@ -22,6 +23,9 @@ struct Totals {
 [[nodiscard]] std::string table(const TableStatus& status);
 [[nodiscard]] std::string timeline(const lake::Table& table);
 [[nodiscard]] std::string markers(const lake::Table& table);
+/// A Delta table shows its last few commits, and has no unfinished writes to show.
+[[nodiscard]] std::string timeline(const lake::delta::Table& table);
+[[nodiscard]] std::string markers(const lake::delta::Table& table);
 /// Each list of partitions is cut to its first 100; the counts are whole.
 [[nodiscard]] std::string plan(WorkerContext::Preview preview);
 [[nodiscard]] std::string history(std::span<const History::Sample> samples);

@@ -88,6 +88,9 @@ Reply wait_for_commit(const TableCall& call) {
   if (timeout.duration() > kLongestTimeout) {
     timeout.reject("a time of up to 1h");
   }
+  if (const auto commit = call.request.parameter("commit"); commit && call.table.table) {
+    std::ignore = call.table.table->commit_id(std::string(text::trim(*commit)));
+  }
   if (call.service.context().waits.use_count() > kMostWaits) {
     return error_response(503, "Too many others are waiting. Try again.");
   }

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <format>
 
+#include "metasync/catalog/entry.h"
 #include "metasync/catalog/publisher.h"
 #include "metasync/errors.h"
-#include "metasync/source/spark_schema.h"
 #include "metasync/text.h"
 
 namespace metasync::source::hudi {
@@ -104,6 +104,24 @@ class HudiSource final : public Source {
 
   bool recognizes(const catalog::Table& entry) const override { return is_hudi_entry(entry); }
 
+  std::string objection_to(const catalog::Table& entry) const override {
+    return catalog::is_delta_entry(entry)
+               ? "The name belongs to a table that is not Hudi's but Delta's. If that is this "
+                 "folder's, pass --formats delta,hudi. If not, choose another name with --table or "
+                 "--database."
+               : "";
+  }
+
+  std::string commit_id(const std::string& given) const override {
+    if (given.size() != 14 && given.size() != 17) {
+      throw ConfigError(
+          std::format("The commit {:?} is no instant time. Give its 17 digits, as `metasync "
+                      "inspect` lists them.",
+                      given));
+    }
+    return given;
+  }
+
   void add_setup(Digest& digest) const override {
     digest.add(config().name).add(to_string(config().type)).add(std::to_string(config().version));
     digest.add(config().base_file_format).add(config().create_schema);
@@ -176,7 +194,7 @@ bool is_hudi_entry(const catalog::Table& entry) {
   // Hudi's tool sends DataHub the schema first, and may have got no further.
   return entry.parameter(catalog::kAvroSchemaKey).contains(lake::meta_fields().front().name) ||
          entry.formats.input.contains("Hoodie") ||
-         text::lower(entry.parameter(kSparkProviderKey)).ends_with("hudi");
+         text::lower(entry.parameter(catalog::kSparkProviderKey)).ends_with("hudi");
 }
 
 }  // namespace metasync::source::hudi

@@ -7,6 +7,7 @@
 #include "metasync/errors.h"
 #include "support/catalog/memory_catalog.h"
 #include "support/catalog/watched_catalog.h"
+#include "support/lake/delta_log.h"
 
 namespace metasync::test {
 namespace {
@@ -104,6 +105,36 @@ TEST_P(Conformance, AnInterruptedRecreateIsFinished) {
     return {scenario.table().commit({"city=rome"})};
   };
   try_each_fault(*catalog_, name_, prepare, {"oslo", "zug"});
+}
+
+TEST_P(Conformance, AFaultInASyncOfADeltaTableIsHealed) {
+  using Log = writer::DeltaLog;
+  const bool retypes = can("lift type checks");
+  const auto heals = [&](Fault fault, std::size_t nth, bool is_first) {
+    Scenario scenario(*catalog_, name_);
+    scenario.settings.formats = {source::TableFormat::delta};
+    Log log(scenario.files());
+    log.create({Log::field("id", "string")});
+    EXPECT_EQ(is_first ? "" : scenario.sync(), "");
+    const std::string id = Log::field("id", retypes ? "date" : "string");
+    log.commit(Log::metadata({id, Log::field("n", "integer", "Doomed")}));
+    const bool struck = sync_with(fault, nth, scenario, *catalog_);
+    log.commit(Log::metadata({id, Log::field("n", "long")}));
+    scenario.expect_healed({});
+    EXPECT_THAT(stored().columns,
+                testing::ElementsAre(catalog::Column{"id", retypes ? "date" : "string"},
+                                     catalog::Column{"n", "bigint"}));
+    return struck;
+  };
+  for (const bool is_first : {true, false}) {
+    for (const Fault fault : {Fault::killed_before, Fault::reply_lost, Fault::request_lost}) {
+      std::size_t nth = 0;
+      while (heals(fault, nth, is_first) && !HasFailure()) {
+        ++nth;
+      }
+      EXPECT_GT(nth, 0U);
+    }
+  }
 }
 
 /// Knows when it is inside a transaction, where a rival would only wait for it.

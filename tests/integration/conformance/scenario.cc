@@ -27,21 +27,21 @@ Scenario::~Scenario() {
 }
 
 std::string Scenario::sync(catalog::MetaSyncOperations& way) {
-  files_ = files();
+  files_ = sizes();
   std::string result;
   try {
     result = engine::sync_table(settings, way).front().error;
   } catch (const Killed&) {
     result = "killed";
   }
-  EXPECT_EQ(files(), files_);
+  EXPECT_EQ(sizes(), files_);
   return result;
 }
 
 void Scenario::write_lake(const std::function<void()>& change) {
-  EXPECT_EQ(files(), files_);
+  EXPECT_EQ(sizes(), files_);
   change();
-  files_ = files();
+  files_ = sizes();
 }
 
 void Scenario::expect_healed(const std::vector<std::string>& cities) {
@@ -63,12 +63,12 @@ void Scenario::expect_healed(const std::vector<std::string>& cities) {
   EXPECT_EQ(catalog_->get_last_commit_time_synced(name_), again.last_commit);
 }
 
-std::map<std::string, std::uintmax_t> Scenario::files() const {
-  std::map<std::string, std::uintmax_t> sizes;
+std::map<std::string, std::uintmax_t> Scenario::sizes() const {
+  std::map<std::string, std::uintmax_t> all;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(lake_.location())) {
-    sizes[entry.path()] = entry.is_regular_file() ? entry.file_size() : 0;
+    all[entry.path()] = entry.is_regular_file() ? entry.file_size() : 0;
   }
-  return sizes;
+  return all;
 }
 
 }  // namespace metasync::test

@@ -36,10 +36,11 @@ class Scenario {
   void expect_healed(const std::vector<std::string>& cities);
 
   writer::TableWriter& table() { return table_; }
+  writer::FileSystem& files() { return lake_; }
   engine::TableSettings settings;
 
  private:
-  [[nodiscard]] std::map<std::string, std::uintmax_t> files() const;
+  [[nodiscard]] std::map<std::string, std::uintmax_t> sizes() const;
 
   catalog::MetaSyncOperations* catalog_;
   catalog::TableName name_;

@@ -465,3 +465,19 @@ def test_names_that_differ_in_letter_case_are_two_datasets(metasync, gms, tmp_pa
     for command in (["discover"], ["sync", "--root"]):
         run = metasync(*command, tmp_path / "lake", *flags, env=gms.confinement)
         assert [table["table"] for table in run.json["tables"]] == ["Trips", "trips"]
+
+
+def test_a_delta_table_is_on_its_own_platform(to_datahub, rides, gms, writes):
+    to_datahub("sync", rides.path)
+    rides.set_schema([("id", "short", "A key"), ("home city", "string")])
+    to_datahub("sync", rides.path)
+    aspects = gms.ask(
+        "read", urn="urn:li:dataset:(urn:li:dataPlatform:delta-lake,default.rides,DEV)"
+    )
+    described = {name: field.get("description") for name, field in fields(aspects).items()}
+    assert described == {"id": "A key", "home city": None}
+
+    writes()
+    for command in ("sync", "verify", "doctor"):
+        to_datahub(command, rides.path)
+    assert writes() == []

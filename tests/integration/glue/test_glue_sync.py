@@ -397,3 +397,17 @@ def test_a_table_from_the_catalog_has_its_partitions_touched(
     metasync("sync", "--from-catalog", "--touch-partitions", *target, env=env)
     keys = {city: sorted(p.get("Parameters", {})) for city, p in glue.partitions().items()}
     assert keys == {"lima": [], "oslo": ["theirs", "transient_lastDdlTime"]}
+
+
+def test_a_delta_table_gets_the_entry_that_athena_reads(metasync, rides, target, env, glue):
+    flags = ["--base-path", rides.path, *target]
+    metasync("sync", *flags, env=env)
+    rides.set_schema([("city", "date", "Now a day")])
+    metasync("sync", *flags, env=env)
+    metasync("verify", *flags, env=env)
+    entry = glue.entry("rides")
+    assert entry["Parameters"]["table_type"] == "delta"
+    assert entry["StorageDescriptor"]["Location"] == f"file:{rides.path}"
+    assert entry["StorageDescriptor"]["Columns"] == [
+        {"Name": "city", "Type": "date", "Comment": "Now a day"}
+    ]

@@ -1,12 +1,11 @@
 """DataHub's own Hive Metastore source ingests synced tables, by each recipe in conf/readers/."""
 
-import re
 from urllib.parse import urlsplit
 
 import pytest
 
 from support.readers import at_metastore, shipped_config
-from support.readers.datahub import ingest
+from support.readers.datahub import columns, ingest, schemas
 
 
 @pytest.fixture(params=["datahub-thrift.yaml", "datahub-postgresql.yaml"])
@@ -14,24 +13,6 @@ def recipe(request, synced, metastore_uri, postgres_url):
     database = {"db.example.com:5432": f"127.0.0.1:{urlsplit(postgres_url).port}"}
     address = at_metastore(metastore_uri) if "thrift" in request.param else database
     return shipped_config(request.param, address | {"^sales$": f"^{synced.database}$"})
-
-
-def schemas(events):
-    for event in events:
-        for snapshot in event.get("proposedSnapshot", {}).values():
-            for aspect in snapshot["aspects"]:
-                if schema := aspect.get("com.linkedin.pegasus2avro.schema.SchemaMetadata"):
-                    yield snapshot["urn"], schema
-
-
-def columns(schema):
-    """Leaves out the fields of structs, which DataHub lists beside their columns."""
-    names = (re.sub(r"\[[^]]*\]\.", "", field["fieldPath"]) for field in schema["fields"])
-    return sorted(
-        (name, f["nativeDataType"], f.get("description"), f.get("isPartitioningKey", False))
-        for name, f in zip(names, schema["fields"], strict=True)
-        if "." not in name
-    )
 
 
 def watermarks(events):

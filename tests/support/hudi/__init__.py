@@ -77,11 +77,16 @@ def _spark_jars(version: str | None) -> Path:
 
 
 def java_for(
-    folder: Path, version: str | None, metastore_uri: str | None, *, for_benchmark: bool = False
+    folder: Path,
+    version: str | None,
+    metastore_uri: str | None,
+    *,
+    for_benchmark: bool = False,
+    more_jars: Sequence[Path] = (),
 ) -> list[str | Path]:
     """The command that runs a class on Spark's jars and Hudi's. Its settings go in `folder`."""
     write_settings(folder, {"hive.metastore.uris": metastore_uri} if metastore_uri else {})
-    jars = [_spark_jars(version) / "*", *([bundle(version)] if version else [])]
+    jars = [_spark_jars(version) / "*", *([bundle(version)] if version else []), *more_jars]
     opens = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in SPARK_OPENS]
     return [*java_command("java", jars, folder, for_benchmark=for_benchmark), *opens]
 
@@ -180,6 +185,7 @@ class Spark(Session):
         *,
         lean: bool = False,
         runs_long: bool = False,
+        jars: Sequence[Path] = (),
     ) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="metasync-spark-")
         folder = Path(self._folder.name)
@@ -189,7 +195,8 @@ class Spark(Session):
         chosen = {**LOCAL_SETTINGS, **catalog, **(settings or HUDI_SETTINGS)}
         super().__init__(self._exchange, chosen[CATALOG])
         options = [f"-D{key}={value}" for key, value in chosen.items()] + [f"-Dlean={lean}"]
-        java = [*java_for(folder, version, metastore_uri, for_benchmark=runs_long), *SPARK_TUNING]
+        java = java_for(folder, version, metastore_uri, for_benchmark=runs_long, more_jars=jars)
+        java += SPARK_TUNING
         for defaults in ("core", "hdfs", "mapred", "yarn") if lean else ():
             write_site(folder / "conf" / f"{defaults}-default.xml", {"hadoop.tmp.dir": str(folder)})
         with self._log.open("wb") as log:

@@ -1,6 +1,8 @@
 """Runs a recipe with DataHub's own ingestion framework."""
 
 import json
+import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -21,3 +23,22 @@ def ingest(recipe: str, folder: Path) -> Any:
     script = Path(__file__).with_name("datahub_main.py")
     run("env", *variables, python, "-I", script, "recipe.yaml", cwd=folder)
     return json.loads((folder / "metadata.json").read_text())
+
+
+def schemas(events: Any) -> Iterator[tuple[str, Any]]:
+    """Each dataset's URN and schema."""
+    for event in events:
+        for snapshot in event.get("proposedSnapshot", {}).values():
+            for aspect in snapshot["aspects"]:
+                if schema := aspect.get("com.linkedin.pegasus2avro.schema.SchemaMetadata"):
+                    yield snapshot["urn"], schema
+
+
+def columns(schema: Any) -> list[Any]:
+    """Leaves out the fields of structs, which DataHub lists beside their columns."""
+    names = (re.sub(r"\[[^]]*\]\.", "", field["fieldPath"]) for field in schema["fields"])
+    return sorted(
+        (name, f["nativeDataType"], f.get("description"), f.get("isPartitioningKey", False))
+        for name, f in zip(names, schema["fields"], strict=True)
+        if "." not in name
+    )

@@ -1,4 +1,4 @@
-"""A real Trino on loopback, with its Hudi connector alone."""
+"""A real Trino on loopback, with one connector."""
 
 import contextlib
 import http.client
@@ -55,8 +55,8 @@ class Trino:
 
 
 @contextlib.contextmanager
-def trino_server(catalog: str) -> Iterator[Trino]:
-    """`catalog` is the text of the file that sets up the catalog `hudi`."""
+def trino_server(catalog: str, name: str = "hudi", plugin: str = "hudi") -> Iterator[Trino]:
+    """`catalog` is the text of the file that sets up the catalog `name`."""
     home = conda_package("trino-server", TRINO_VERSION, "--no-deps") / "opt" / "trino-server"
     port = free_port()
     settings = {
@@ -70,12 +70,12 @@ def trino_server(catalog: str) -> Iterator[Trino]:
         "plugin.dir": "plugin",
         "web-ui.enabled": "false",
     }
-    with tempfile.TemporaryDirectory(prefix="metasync-trino-") as name:
-        folder = Path(name)
+    with tempfile.TemporaryDirectory(prefix="metasync-trino-") as path:
+        folder = Path(path)
         for part in ("catalog", "plugin"):
             (folder / part).mkdir()
-        (folder / "catalog" / "hudi.properties").write_text(catalog)
-        (folder / "plugin" / "hudi").symlink_to(home / "plugin" / "hudi")
+        (folder / "catalog" / f"{name}.properties").write_text(catalog)
+        (folder / "plugin" / plugin).symlink_to(home / "plugin" / plugin)
         (folder / "config.properties").write_text(
             "".join(f"{k}={v}\n" for k, v in settings.items())
         )

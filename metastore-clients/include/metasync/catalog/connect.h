@@ -27,7 +27,7 @@ struct MetastoreHttp {
   bool is_on = false;
   std::string path = "metastore";
   std::string token;       // A bearer token.
-  std::string token_file;  // Read for each connection, since tokens expire.
+  std::string token_file;  // Read for each call, since tokens expire.
 };
 
 /// How to reach a catalog, as the user gave it. Empty means not given.

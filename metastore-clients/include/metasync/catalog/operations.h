@@ -89,7 +89,7 @@ struct Grant {
 
 struct TableLocation {
   TableName name;
-  std::string location;
+  std::string location;  // See folder_of.
 };
 
 /// What an event in a metastore's notification log says of one entry.

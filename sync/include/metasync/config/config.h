@@ -44,6 +44,8 @@ struct Job {
   engine::TableSettings table;
   /// Never null. Jobs with the same catalog settings share one object.
   std::shared_ptr<const catalog::Endpoint> endpoint;
+  /// Takes the place of `endpoint` for a Delta table, if the catalog keeps the formats apart.
+  std::shared_ptr<const catalog::Endpoint> delta_endpoint;
   bool enabled = true;
   Discovery discovery;  // It does not search, for a table that is listed.
   Schedule schedule;

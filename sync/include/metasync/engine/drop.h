@@ -8,7 +8,7 @@
 
 namespace metasync::engine {
 
-/// What a drop of one Hudi table's catalog entries would do.
+/// What a drop of one table's catalog entries would do.
 struct DropPlan {
   std::vector<catalog::TableName> entries;  // In the order that they are dropped.
   catalog::TableName default_name;

@@ -10,6 +10,7 @@
 #include "metasync/catalog/operations.h"
 #include "metasync/engine/settings.h"
 #include "metasync/location.h"
+#include "metasync/source/source.h"
 
 namespace metasync::engine {
 
@@ -45,8 +46,10 @@ class EntryIndex {
 /// Whether the settings name the table, so that entries of other names are not its entries.
 [[nodiscard]] bool is_named(const TableSettings& settings);
 
-/// The Hudi entries that point at the table, within the database that the settings name, if any.
+/// The entries that point at the table, within the database that the settings name, if any. With
+/// no `table`, they may be of any format.
 [[nodiscard]] std::vector<catalog::Table> entries_at(const TableSettings& settings,
-                                                     catalog::MetaSyncOperations& catalog);
+                                                     catalog::MetaSyncOperations& catalog,
+                                                     const source::Source* table = nullptr);
 
 }  // namespace metasync::engine

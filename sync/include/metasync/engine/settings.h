@@ -87,6 +87,7 @@ struct LocationAlias {
 /// Everything about the sync of one table.
 struct TableSettings {
   std::string base_path;
+  source::TableFormats formats = source::all_formats();
   std::string database;  // Empty: the table's own, else "default".
   std::string table;     // Empty: the table's own.
   std::string owner;     // Of a new entry.

@@ -10,7 +10,7 @@
 
 namespace metasync::engine {
 
-/// How far one catalog table is behind its Hudi table.
+/// How far one catalog table is behind its lake's table.
 struct Lag {
   catalog::TableName name;
   bool exists = false;  // In the catalog.

@@ -24,8 +24,8 @@ struct Environment {
   std::function<std::shared_ptr<const lake::Storage>(const Location&)> open_storage =
       lake::open_storage;
   /// Set this to sync a table format of your own.
-  std::function<std::shared_ptr<const source::Source>(const Location&,
-                                                      std::shared_ptr<const lake::Storage>)>
+  std::function<std::shared_ptr<const source::Source>(
+      const Location&, const std::shared_ptr<const lake::Storage>&, const source::TableFormats&)>
       open_source = source::open;
   std::function<std::chrono::system_clock::time_point()> now = std::chrono::system_clock::now;
   /// If set, called before the first and after each batch of partition writes.

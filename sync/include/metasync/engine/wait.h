@@ -12,7 +12,8 @@ namespace metasync::engine {
 class CommitWait {
  public:
   /// With no `commit`, it is for all that the table has at the first check that can read it.
-  /// Throws ConfigError if `commit` is no instant time.
+  /// Throws ConfigError if `commit` is not digits, and `check` does if the table's format has no
+  /// such commit.
   explicit CommitWait(const std::optional<std::string>& commit);
 
   /// Why the commit is not in the catalog yet, or "" once it is. Throws Error.
@@ -28,6 +29,7 @@ class CommitWait {
   /// The same as `check`, from the lake alone.
   std::string check_lake(const source::Source& table);
 
+  std::string given_;
   std::optional<std::vector<std::string>> commits_;
   bool is_complete_ = false;  // They have all been seen on the timeline.
   std::vector<catalog::TableName> entries_;

@@ -17,6 +17,7 @@ class CatalogSearch {
   struct Table {
     Location location;                        // Where we read it.
     std::vector<catalog::TableName> entries;  // Sorted.
+    source::TableFormats formats;             // The one that its entries have.
   };
 
   struct Result {
@@ -36,7 +37,8 @@ class CatalogSearch {
 
  private:
   struct Entry {
-    std::string location;       // Empty unless it is a lake's table.
+    std::string location;  // Empty unless it is a lake's table.
+    source::TableFormat format = source::TableFormat::hudi;
     std::uint64_t read_in = 0;  // Which search last read it.
   };
   using Entries = std::map<catalog::TableName, Entry>;

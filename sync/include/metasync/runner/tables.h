@@ -13,7 +13,7 @@
 /// Many tables at once: which there are, what they are called, and the connections that they share.
 namespace metasync::runner {
 
-/// One Hudi table that the config lists, or that was found under a root or in a catalog.
+/// One table that the config lists, or that was found under a root or in a catalog.
 struct ResolvedJob {
   config::Job job;          // With its name templates filled in.
   catalog::TableName name;  // Either part is empty if it could not be learnt.

@@ -10,6 +10,12 @@
 
 namespace metasync::source {
 
+enum class TableFormat : std::uint8_t { hudi, delta };
+/// The formats that a table may have. A folder that is of several has the first.
+using TableFormats = std::vector<TableFormat>;
+
+[[nodiscard]] inline TableFormats all_formats() { return {TableFormat::hudi, TableFormat::delta}; }
+
 /// Which views of a merge-on-read table get an entry.
 enum class Strategy : std::uint8_t { all, read_optimized, real_time };
 
@@ -44,7 +50,7 @@ struct MappingSettings {
   bool pre_apache_input_format = false;
   bool spark_data_source = true;
   std::string spark_version;
-  std::size_t spark_schema_part_length = 4000;
+  std::size_t spark_schema_part_length = 4000;  // Zero: Spark's copy is left to Spark.
   catalog::Properties table_properties;
   catalog::Properties serde_properties;
 };

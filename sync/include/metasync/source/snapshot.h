@@ -142,7 +142,9 @@ class Snapshot {
   [[nodiscard]] virtual lake::Schema schema_with_history() { return schema(); }
   /// Whether a field with no comment in that has never had one.
   [[nodiscard]] virtual bool has_whole_history() { return true; }
-  /// The parameters that a publisher's entry gets.
+  /// The format's own parameters of an entry.
+  [[nodiscard]] virtual catalog::Properties parameters() { return {}; }
+  /// Those that a publisher's entry gets besides.
   [[nodiscard]] virtual catalog::Properties description(const MappingSettings&) { return {}; }
   /// The entry's second watermark.
   [[nodiscard]] virtual std::string last_completion() const { return last_commit().value_or(""); }

@@ -51,6 +51,14 @@ class Source {
                                      const MappingSettings& mapping) const;
   /// Whether an entry that no sync has written is one for a table of this format.
   [[nodiscard]] virtual bool recognizes(const catalog::Table& /*entry*/) const { return false; }
+  /// Why an entry can't be this table's whoever wrote it, with the remedy, or "".
+  [[nodiscard]] virtual std::string objection_to(const catalog::Table& /*entry*/) const {
+    return "";
+  }
+  /// Changes the settings that this format can't follow, or for which it has other defaults.
+  virtual void adjust(MappingSettings& /*mapping*/) const {}
+  /// The Commit::id of a commit that a user names. Throws ConfigError.
+  [[nodiscard]] virtual std::string commit_id(const std::string& given) const { return given; }
   /// Adds all that decides how the table is mapped, and that can change with no commit.
   virtual void add_setup(Digest& /*digest*/) const {}
 

@@ -11,8 +11,6 @@
 
 namespace metasync::source {
 
-inline constexpr std::string_view kSparkProviderKey = "spark.sql.sources.provider";
-
 /// A table as Spark's data source reads it from the table's parameters.
 struct SparkTable {
   std::string provider;

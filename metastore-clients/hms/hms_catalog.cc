@@ -186,6 +186,7 @@ class HmsCatalog final : public MetaSyncOperations {
     Session::Call call = [&](Client& c) {
       c.alter_table_with_environment_context(database, before.name.table, record, context);
     };
+    std::optional<Table> emptied;
     if (session_.keeps_settings() && is_read_by_name(before) && fails_check(before, after) &&
         server_check(session_) == TypeCheck::by_position_of_scalars) {
       call = with_check_lifted(std::move(call));
@@ -194,11 +195,13 @@ class HmsCatalog final : public MetaSyncOperations {
                !incompatible_by_position(before.columns, after.columns, server_check(session_))
                     .empty()) {
       // The check passes any columns after none, and Delta's readers don't miss them meanwhile.
-      Table emptied = before;
-      emptied.columns.clear();
-      alter_table(before, emptied, {.unless_changed = options.unless_changed, .just_read = true});
+      emptied.emplace(before).columns.clear();
+      alter_table(before, *emptied, {.unless_changed = options.unless_changed, .just_read = true});
     }
     const auto rejection = session_.write(task, call);
+    if (rejection && emptied) {
+      alter_table(*emptied, before, {.unless_changed = options.unless_changed});
+    }
     if (rejection && rejection->kind == Kind::invalid && after.name != before.name &&
         table_exists(after.name)) {
       fail_write(task, {.kind = Kind::exists, .message = rejection->message});

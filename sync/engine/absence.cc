@@ -62,7 +62,7 @@ MissingEntryDecision check_missing_entry(const TableName& name, source::Snapshot
     return {.is_left_to_owner = true};
   }
   if (settings.search.discovered &&
-      stays_dropped(name, snapshot.last_commit(), settings, catalog, writes)) {
+      stays_dropped(name, snapshot.last_commit_key(), settings, catalog, writes)) {
     return {.is_dropped = true};
   }
   const EntrySearch& search = settings.search;

@@ -23,8 +23,8 @@ struct MissingEntryDecision {
                                                        catalog::MetaSyncOperations& catalog,
                                                        Outcome::Time now, bool writes);
 
-/// Records that a table under a root gets no new entry while `last_commit` is its last. The record
-/// is a parameter of each dropped entry's database.
+/// Records that a table under a root gets no new entry while `last_commit` is the key of its last.
+/// The record is a parameter of each dropped entry's database.
 void record_drop(const TableSettings& settings, const std::vector<catalog::TableName>& dropped,
                  const std::optional<std::string>& last_commit,
                  catalog::MetaSyncOperations& catalog);

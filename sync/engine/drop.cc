@@ -120,7 +120,7 @@ DropPlan plan_drop(const TableSettings& settings, catalog::MetaSyncOperations& c
   try {
     table = open_table(settings, environment);
     own = table->name();
-    plan.last_commit = table->poll().last_commit;
+    plan.last_commit = table->snapshot()->last_commit_key();
     plan.has_lake = true;
   } catch (const Error& error) {
     if (settings.base_path.empty() && settings.table.empty()) {

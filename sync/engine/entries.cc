@@ -250,7 +250,8 @@ TableSettings keeping_conventions(TableSettings settings, const Observed& observ
     return settings;
   }
   const Table& entry = *observed.entry;
-  const bool is_for_spark = entry.parameters.contains(catalog::kSparkProviderKey);
+  const bool is_for_spark =
+      entry.parameters.contains(catalog::kSparkProviderKey) || catalog::is_delta_entry(entry);
   settings.mapping.spark_data_source &= is_for_spark || observed.state.owned.spark;
   // Spark may keep the real columns in its parameters alone.
   const auto has_column = [&](const lake::Field& field) {

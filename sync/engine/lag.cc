@@ -17,7 +17,8 @@ std::optional<Commits> unsynced_by_cursor(const Observed& observed, source::Snap
     return std::nullopt;
   }
   source::Changes changes = snapshot.changes_since(checkpoint->cursor);
-  return changes.unknown_because.empty() ? std::optional(std::move(changes.commits)) : std::nullopt;
+  const bool is_known = changes.unknown_because.empty() || !changes.commits.empty();
+  return is_known ? std::optional(std::move(changes.commits)) : std::nullopt;
 }
 
 Commits unsynced_by_watermarks(const Observed& observed, const source::Snapshot& snapshot) {

@@ -302,6 +302,7 @@ class SyncRun {
       }
       Observed observed = std::move(one.observed);
       one.outcome.last_commit = snapshot.last_commit();
+      one.outcome.last_commit_key = snapshot.last_commit_key();
       if (!one.record.has_written) {
         note_lag(observed, snapshot, one.outcome);
       }

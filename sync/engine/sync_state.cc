@@ -87,7 +87,8 @@ SyncState read_state(const Json& json) {
   SyncState state{.serial = json.at("serial"),
                   .owned = {.spark = json.at("spark"),
                             .comments = from_bitmap(json.at("comments").get<std::string>()),
-                            .new_comments = json.value("new_comments", false)},
+                            .new_comments = json.value("new_comments", false),
+                            .table_comment = json.value("table_comment", false)},
                   .recreating = json.value("recreating", false),
                   .missing = {.paths = json.value("missing", List()),
                               .has_more = json.value("more_missing", false)},
@@ -124,6 +125,7 @@ Json state_json(const SyncState& state) {
   }
   for (const auto& [key, is_set] : {std::pair("recreating", state.recreating),
                                     {"new_comments", state.owned.new_comments},
+                                    {"table_comment", state.owned.table_comment},
                                     {"more_missing", state.missing.has_more},
                                     {"drifted", state.drifted},
                                     {"dashes", state.dashes},

@@ -35,6 +35,7 @@ struct Ownership {
   std::vector<std::size_t> comments;
   /// We made the entry, and no other tool syncs it, so any column may get the schema's comment.
   bool new_comments = false;
+  bool table_comment = false;
 
   bool operator==(const Ownership&) const = default;
 };

@@ -275,6 +275,7 @@ LakeContent TableDiffer::read_content(Observed& observed) {
                                           : snapshot_.meta_columns(observed.entry),
                       .keys = partitioning->keys(),
                       .dashes = observed.state.dashes,
+                      .comment = snapshot_.comment(),
                       .parameters = snapshot_.parameters()};
   const bool has_same_keys = observed.entry && has_keys(*observed.entry, content.keys);
   if (!has_same_keys) {

@@ -13,6 +13,7 @@
 #include <fnmatch.h>
 
 #include "metasync/errors.h"
+#include "metasync/lake/limits.h"
 #include "metasync/parallel.h"
 #include "metasync/text.h"
 
@@ -124,15 +125,40 @@ void keep_one_path_each(const fs::path& root, std::vector<std::string>& tables) 
   }
 }
 
-/// Leaves out the folders that hold a Delta table's own files. With column mapping, it has up to
-/// thousands of them with random names of two letters.
-void erase_delta_folders(std::vector<lake::FileStatus>& entries) {
-  constexpr std::ptrdiff_t kFewShortNames = 16;
-  const auto is_short = [](const lake::FileStatus& entry) { return entry.name.size() == 2; };
-  const bool has_prefixes = std::ranges::count_if(entries, is_short) > kFewShortNames;
+/// Whether a folder has files, at once or below partition folders, and no other folder on the way.
+bool holds_data(const lake::Storage& storage, std::string folder) {
+  for (std::size_t depth = 0; depth < lake::kMaxNesting; ++depth) {
+    auto entries =
+        storage.list(folder, lake::Listing::names).value_or(std::vector<lake::FileStatus>());
+    const bool has_files = std::erase_if(entries, [](auto& one) { return !one.is_folder; }) > 0;
+    if (entries.empty() ||
+        !std::ranges::all_of(entries, [](auto& one) { return one.name.contains('='); })) {
+      return entries.empty() && has_files;
+    }
+    folder = join_path(folder, entries.back().name);
+  }
+  return false;
+}
+
+/// Leaves out a Delta table's own folders, of which it may have thousands: partitions, or with
+/// column mapping random names of two letters. One of each kind is looked at first, since the log
+/// may be a stray one above other tables.
+void erase_data_folders(const lake::Storage& storage, const std::string& table,
+                        std::vector<lake::FileStatus>& entries) {
+  const auto kind_of = [](const std::string& name) {
+    return name.size() == 2 ? "" : name.substr(0, name.find('='));
+  };
+  std::map<std::string, std::vector<std::string>> kinds;
+  for (const lake::FileStatus& entry : entries) {
+    if (entry.is_folder && kind_of(entry.name) != entry.name) {
+      kinds[kind_of(entry.name)].push_back(entry.name);
+    }
+  }
+  std::erase_if(kinds, [&](const auto& kind) {
+    return !holds_data(storage, join_path(table, std::ranges::max(kind.second)));
+  });
   std::erase_if(entries, [&](const lake::FileStatus& entry) {
-    return entry.name.starts_with('_') || entry.name.contains('=') ||
-           (has_prefixes && is_short(entry));
+    return entry.name == "_change_data" || kinds.contains(kind_of(entry.name));
   });
 }
 
@@ -167,19 +193,26 @@ class RootSearch {
 
   void visit(const std::string& folder) {
     const Location location(join_path(discovery_.root, folder));
-    bool is_table = is_known(location);
-    auto found = is_table ? std::vector<lake::FileStatus>() : list(discovery_, *storage_, folder);
-    const auto has_log = [&](source::TableFormat format) {
-      return std::ranges::contains(found, source::metadata_folder(format), &lake::FileStatus::name);
+    const std::shared_ptr<const source::Source> known = known_ ? known_(location) : nullptr;
+    // No table lies below one of Hudi's.
+    const bool is_known_hudi = known && !source::is_delta(*known) && takes(hudi);
+    auto found =
+        is_known_hudi ? std::vector<lake::FileStatus>() : list(discovery_, *storage_, folder);
+    const auto take_log = [&](source::TableFormat format) {
+      return std::erase_if(found, [&](const lake::FileStatus& entry) {
+               return entry.name == source::metadata_folder(format);
+             }) > 0;
     };
-    const bool has_timeline = has_log(hudi);
-    if (has_log(delta)) {
-      erase_delta_folders(found);
-      is_table = !(has_timeline && takes(hudi)) && takes(delta) &&
-                 source::holds_table(*environment_.open_storage(location), {delta});
+    const bool has_timeline = is_known_hudi || take_log(hudi);
+    bool is_table = has_timeline && takes(hudi);
+    if (take_log(delta) && !is_table && takes(delta)) {
+      is_table = known || source::holds_table(*environment_.open_storage(location), {delta});
+      if (is_table && !has_timeline) {
+        erase_data_folders(*storage_, folder, found);
+      }
     }
     const std::scoped_lock lock(mutex_);
-    if ((is_table || (has_timeline && takes(hudi))) && is_wanted(discovery_, folder)) {
+    if (is_table && is_wanted(discovery_, folder)) {
       tables_.push_back(folder);
     }
     for (const lake::FileStatus& entry : has_timeline ? std::span(found).first(0) : found) {
@@ -191,11 +224,6 @@ class RootSearch {
 
   [[nodiscard]] bool takes(source::TableFormat format) const {
     return std::ranges::contains(formats_, format);
-  }
-
-  [[nodiscard]] bool is_known(const Location& location) const {
-    const std::shared_ptr<const source::Source> table = known_ ? known_(location) : nullptr;
-    return table && takes(source::is_delta(*table) ? delta : hudi);
   }
 
   /// A write to the wrong path leaves a Delta log above other tables, and must not hide them.

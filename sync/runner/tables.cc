@@ -26,11 +26,9 @@ void choose_endpoint(config::Job& job, const source::Source* table) {
   if (!job.delta_endpoint) {
     return;
   }
-  using enum source::TableFormat;
-  const bool is_delta =
-      table == nullptr ? job.table.formats.front() == delta : source::is_delta(*table);
-  job.table.formats = {is_delta ? delta : hudi};
-  job.endpoint = is_delta ? job.delta_endpoint : job.endpoint;
+  const auto format = table == nullptr ? job.table.formats.front() : source::format_of(*table);
+  job.table.formats = {format};
+  job.endpoint = format == source::TableFormat::delta ? job.delta_endpoint : job.endpoint;
 }
 
 Names read_names(ResolvedJob& resolved, const engine::Environment& environment,
@@ -38,7 +36,7 @@ Names read_names(ResolvedJob& resolved, const engine::Environment& environment,
   try {
     std::shared_ptr<const source::Source> table =
         known ? known(Location(resolved.job.table.base_path)) : nullptr;
-    if (!table) {
+    if (!table || !std::ranges::contains(resolved.job.table.formats, source::format_of(*table))) {
       table = engine::open_table(resolved.job.table, environment);
     }
     choose_endpoint(resolved.job, table.get());
@@ -111,6 +109,8 @@ TableSet resolve_tables(const config::Config& config, const engine::Environment&
       if (job.table.policy.create) {
         names[index] = std::move(wanted);
       }
+    } else if (job.table.base_path.empty()) {
+      choose_endpoint(tables.jobs[index].job, nullptr);
     }
   });
   find_name_conflicts(tables.jobs, names);

@@ -153,7 +153,7 @@ void note_entries(TableStatus& status, std::span<const engine::Outcome> outcomes
   }
   if (!entries.empty()) {
     status.entries = std::move(entries);
-    status.entries_commit = outcomes.front().last_commit;
+    status.entries_commit = outcomes.front().last_commit_key;
   }
 }
 

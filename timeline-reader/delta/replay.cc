@@ -52,14 +52,41 @@ class LogSegment {
  public:
   LogSegment(const Table& table, Version version)
       : table_(table), version_(version), listing_(list(table.storage(), version)) {
-    if (const auto later = listing_.checkpoints.upper_bound(version);
-        later != listing_.checkpoints.begin()) {
-      checkpoint_ = std::prev(later)->first;
+    choose_checkpoint(version);
+  }
+
+  /// A checkpoint may be half written, so as Delta's readers do, it then starts from the one
+  /// before.
+  [[nodiscard]] Actions replay() && try { return read_actions(); } catch (const LakeChanged&) {
+    throw;
+  } catch (const LakeError&) {
+    if (std::optional<Actions> actions = read_around_checkpoint()) {
+      return *std::move(actions);
     }
+    throw;
+  }
+
+ private:
+  static constexpr Version kNone = -1;
+
+  void choose_checkpoint(Version newest) {
+    const auto later = listing_.checkpoints.upper_bound(newest);
+    checkpoint_ = later == listing_.checkpoints.begin() ? kNone : std::prev(later)->first;
     check_is_whole();
   }
 
-  [[nodiscard]] Actions replay() const {
+  std::optional<Actions> read_around_checkpoint() try {
+    if (checkpoint_ == kNone) {
+      return std::nullopt;
+    }
+    listing_ = LogListing(table_.storage(), 0);
+    choose_checkpoint(checkpoint_ - 1);
+    return read_actions();
+  } catch (const LakeError&) {
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Actions read_actions() const {
     Actions actions;
     Version at = version_;
     for (; at > std::max(checkpoint_, version_ - kAlwaysRead); --at) {
@@ -89,9 +116,6 @@ class LogSegment {
     }
     return actions;
   }
-
- private:
-  static constexpr Version kNone = -1;
 
   static LogListing list(const Storage& storage, Version version) {
     if (const Version hint = read_last_checkpoint(storage).value_or(0);
@@ -152,7 +176,7 @@ Definition Table::read_definition(Version version) const {
             .protocol = std::move(actions.protocol.value())};
   } catch (const Malformed& cause) {
     throw LakeError(std::format(
-        "The schema in {:?} can't be used: {}. Have the writer commit with a corrected schema.",
+        "The schema in {:?} can't be used: {}. Sync again once a commit has changed it.",
         describe(actions.metadata_file), cause.what()));
   }
 }

@@ -167,7 +167,7 @@ Schema parse_schema(std::string_view json) try {
   }
   std::optional<Field> record = SchemaReader().read(root, 0);
   if (!record) {
-    throw Malformed("it has no column");
+    throw Malformed("it has no column yet");
   }
   return std::move(record->children);
 } catch (const Json::exception&) {

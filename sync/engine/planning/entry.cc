@@ -82,6 +82,22 @@ void put_serde_parameters(const Desired& desired, const MappingSettings& setting
   }
 }
 
+/// Returns whether the entry's comment is now ours to remove.
+bool put_comment(std::string_view comment, const MappingSettings& settings, bool is_ours,
+                 Table& entry) {
+  constexpr std::size_t kLongest = 2048;  // As in Glue.
+  if (settings.sync_comments == false) {
+    return is_ours;
+  }
+  comment = text::utf16_prefix(comment.substr(0, comment.find('\0')), kLongest);
+  if (!comment.empty()) {
+    entry.parameters["comment"] = comment;
+  } else if (is_ours) {
+    entry.parameters.erase("comment");
+  }
+  return !comment.empty();
+}
+
 bool has_unfit_value(const LakeContent& content, const Table& entry) {
   const KeyTypes types(entry, content);
   return std::ranges::any_of(content.partitions, [&](const catalog::Partition& partition) {
@@ -130,7 +146,11 @@ void plan_entry(const Desired& desired, const LakeContent& content, const Observ
   }
   after.columns = std::move(columns.columns);
   after.partition_keys = std::move(columns.keys);
-  after.formats = desired.view.formats;
+  // A storage handler, such as that of Delta's connector for Hive, works only with its own.
+  const bool has_handler = observed.entry && observed.entry->parameters.contains("storage_handler");
+  after.formats = has_handler ? observed.entry->formats : desired.view.formats;
+  columns.owned.table_comment =
+      put_comment(content.comment, mapping, observed.state.owned.table_comment, after);
   merge(content.parameters, after.parameters);
   after.parameters.erase(std::string(catalog::kMissingPartsKey));
   put_serde_parameters(desired, mapping, observed, after);

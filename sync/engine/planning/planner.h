@@ -26,8 +26,9 @@ struct LakeContent {
   std::map<std::string, std::string> unparsable_paths;  // Why each other live path gives no values.
   /// The partitions that the timeline may call live, and that have no files.
   std::set<std::string> missing;
-  source::Paths to_touch;          // Sorted. See Policy::touch_partitions.
-  bool dashes = false;             // See SyncState.
+  source::Paths to_touch;  // Sorted. See Policy::touch_partitions.
+  bool dashes = false;     // See SyncState.
+  std::string comment;
   catalog::Properties parameters;  // The format's own, and for a publisher its description.
 };
 

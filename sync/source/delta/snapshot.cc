@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <format>
 #include <map>
 #include <ranges>
 #include <utility>
@@ -20,7 +21,6 @@ using lake::delta::Version;
 
 /// Past this many new commits, it costs less to read the table's definition than them all.
 constexpr std::size_t kMostCommitsRead = 32;
-constexpr std::size_t kLongestComment = 2048;  // As in Glue.
 
 std::vector<Commit> commits_of(std::span<const CommitFile> files) {
   std::vector<Commit> commits;
@@ -54,6 +54,10 @@ class DeltaSnapshot final : public Snapshot {
   const lake::Schema& schema() override { return definition().schema; }
   Paths live_partitions() override { return {}; }
 
+  std::optional<std::string> last_commit_key() override {
+    return std::format("{}-{}", commits_.back().id, digest_of(files_.back()));
+  }
+
   // A metastore can't change an entry's keys, and REPLACE TABLE can change a table's, so a new
   // entry has none. One from Athena or Glue's crawler keeps those that the table has.
   std::unique_ptr<Partitioning> partitioning(const MappingSettings& /*mapping*/,
@@ -61,8 +65,10 @@ class DeltaSnapshot final : public Snapshot {
                                              bool /*dashes*/) override {
     std::vector<PartitionKey> keys;
     for (const catalog::Column& key : entry.value_or(catalog::Table()).partition_keys) {
-      if (const lake::Field* field = lake::find_field(schema(), key.name)) {
-        keys.push_back({.name = field->name});
+      for (const std::string& column : definition().partition_columns) {
+        if (text::equal_ignoring_case(column, key.name)) {
+          keys.push_back({.name = column});
+        }
       }
     }
     return std::make_unique<KeysOnly>(std::move(keys));
@@ -80,7 +86,8 @@ class DeltaSnapshot final : public Snapshot {
     }
     const std::span<const CommitFile> files = files_from(json.at("version").get<Version>());
     if (files.empty() || json.at("digest") != digest_of(files.front())) {
-      return {.unknown_because = "the log no longer has the last synced commit"};
+      return {.unknown_because = "the log no longer has the last synced commit",
+              .commits = commits_};
     }
     const std::span<const CommitFile> unseen = files.subspan(1);
     const auto changes_definition = [&](const CommitFile& file) {
@@ -94,15 +101,11 @@ class DeltaSnapshot final : public Snapshot {
 
   bool has_whole_history() override { return files_.front().version == 0; }
 
+  std::string comment() override { return definition().description; }
+
   catalog::Properties parameters() override {
-    catalog::Properties all{{std::string(catalog::kSparkProviderKey), "delta"},
-                            {std::string(catalog::kTableTypeKey), "delta"}};
-    const std::string_view comment = definition().description;
-    if (!comment.empty()) {
-      all.emplace("comment",
-                  text::utf16_prefix(comment.substr(0, comment.find('\0')), kLongestComment));
-    }
-    return all;
+    return {{std::string(catalog::kSparkProviderKey), "delta"},
+            {std::string(catalog::kTableTypeKey), "delta"}};
   }
 
   catalog::Properties description(const MappingSettings& /*mapping*/) override {

@@ -208,6 +208,19 @@ TEST_P(Conformance, RenamesATableWithoutMovingIt) {
   catalog_->drop_table(other.name);
 }
 
+TEST_P(Conformance, ARejectedChangeOfADeltaEntryLeavesItsColumns) {
+  Table table = trips();
+  table.parameters["table_type"] = "delta";
+  table.partition_keys.clear();
+  const Table before = create(table);
+  table.name.table = "journeys";
+  catalog_->create_table(table);
+  table.columns = {{"ok", "boolean"}};
+  EXPECT_THROW(catalog_->alter_table(before, table, {}), CatalogError);
+  EXPECT_EQ(stored().columns, before.columns);
+  catalog_->drop_table(table.name);
+}
+
 TEST_P(Conformance, DropsATableAndItsPartitions) {
   add_if_held(create(trips()), {oslo_});
   catalog_->drop_table(name_);

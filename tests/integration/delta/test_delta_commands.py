@@ -132,11 +132,25 @@ def test_a_root_has_both_formats_unless_told(metasync, trips, rides, tmp_path):
     assert "one of hudi, delta" in metasync("discover", tmp_path, "--formats", "orc", code=2).err
 
 
-def test_a_stray_log_hides_no_table_below_it(metasync, trips, tmp_path):
-    LogWriter(tmp_path)
-    run = metasync("discover", tmp_path, "--json")
+@pytest.mark.parametrize("folder", ["plain", "env=prod", "_raw", "us"])
+def test_a_stray_log_hides_no_table_below_it(metasync, trips, tmp_path, folder):
+    root = tmp_path / "root"
+    LogWriter(root)
+    shutil.copytree(trips.path, root / folder / "trips")
+    (root / "day=1").mkdir()
+    (root / "day=1" / "part-0.parquet").touch()
+    run = metasync("discover", root, "--json")
     assert [table["table"] for table in run.json["tables"]] == ["trips"]
     assert "holds other tables" in run.err
+    assert metasync("discover", root, "--json", "--formats", "hudi").json == run.json
+
+
+def test_a_search_lists_only_one_of_a_tables_partitions(metasync, rides, tmp_path):
+    LogWriter(rides.path / "city=lima" / "never_seen")
+    (rides.path / "city=oslo" / "day=1").mkdir(parents=True)
+    (rides.path / "city=oslo" / "day=1" / "part-0.parquet").touch()
+    tables = metasync("discover", tmp_path, "--json").json["tables"]
+    assert [table["table"] for table in tables] == ["rides"]
 
 
 def test_a_damaged_log_fails_only_its_table(metasync, trips, rides, target, catalog, tmp_path):

@@ -7,13 +7,20 @@ import pytest
 
 from support.delta import delta_rs, delta_spark
 from support.delta.types import hive_columns
+from support.hudi import HudiError
 from support.readers import at_metastore, shipped_config
 from support.readers.datahub import columns, ingest, schemas
 from support.readers.trino import trino_server
+from support.stack import Stack
+from support.stack.client import metastore_client
 
 pytestmark = pytest.mark.full
 
-MAPPED = "'delta.columnMapping.mode' = 'name', 'delta.checkpointInterval' = '3'"
+# Trino 434 can't read column mapping with the writer version 7, which Spark would choose.
+MAPPED = (
+    "'delta.columnMapping.mode' = 'name', 'delta.checkpointInterval' = '3', "
+    "'delta.minReaderVersion' = '2', 'delta.minWriterVersion' = '5'"
+)
 SPARK_STEPS = [
     f"CREATE TABLE $t (id int COMMENT 'The key', note string, city string) USING delta "
     f"PARTITIONED BY (city) TBLPROPERTIES ({MAPPED})",
@@ -142,10 +149,29 @@ def test_spark_goes_on_using_an_entry_that_it_made(readers, spark, trino, catalo
     assert catalog.columns("rides") == [("col", "array<string>")]
     for step in SPARK_STEPS[1:]:
         readers.check(trino)
+        if step.startswith("REPLACE"):  # Hive 2 refuses both Spark's new columns and its `col`.
+            with pytest.raises(HudiError, match="types incompatible"):
+                spark.sql(step.replace("$t", readers.name))
+            readers.check(trino)
         spark.sql(step.replace("$t", readers.name))
     readers.check(trino)
     spark.sql(f"DROP TABLE {readers.name}")
     assert spark.sql(f"SELECT count(*) AS n FROM {readers.by_path}") == [{"n": 2}]
+
+
+def test_on_hive_3_spark_replaces_an_adopted_table_at_once(metasync, tmp_path):
+    with (
+        Stack("3.1", hiveserver2=None) as stack,
+        delta_spark(stack.metastore_uri) as spark,
+        metastore_client(stack.metastore_uri) as client,
+    ):
+        spark.sql(f"CREATE TABLE rides (id int) USING delta LOCATION '{tmp_path}'")
+        for column in ("boolean", "date"):
+            metasync("sync", "--from-catalog", "--metastore-uris", stack.metastore_uri)
+            spark.sql(f"REPLACE TABLE rides (id {column}) USING delta")
+        metasync("sync", "--from-catalog", "--metastore-uris", stack.metastore_uri)
+        columns = client.get_table("default", "rides").sd.cols
+    assert [(column.name, column.type) for column in columns] == [("id", "date")]
 
 
 @pytest.mark.parametrize(

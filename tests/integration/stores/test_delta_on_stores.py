@@ -5,6 +5,7 @@ import pytest
 from support.delta import delta_rs
 from support.stores.client import confined
 from support.stores.hdfs import Hdfs
+from support.stores.minio import Minio
 
 SLOW = [pytest.param(name, marks=pytest.mark.full) for name in ("azurite", "gcs")]
 
@@ -19,7 +20,9 @@ def long_log(rides):
 
 
 @pytest.mark.parametrize("store", ["minio", *SLOW], indirect=True)
-def test_follows_a_log_in_a_bucket(metasync, long_log, store, prefix, target, env, catalog):
+def test_follows_a_log_in_a_bucket(
+    metasync, long_log, store, gateway, prefix, target, env, catalog
+):
     flags = ["--base-path", store.upload(long_log.path, f"{prefix}/rides"), *target]
     metasync("sync", *flags, env=env)
     assert catalog.columns("rides") == [("id", "bigint"), ("city", "string")]
@@ -29,6 +32,9 @@ def test_follows_a_log_in_a_bucket(metasync, long_log, store, prefix, target, en
     store.upload(long_log.path, f"{prefix}/rides", but=old)
     assert metasync("sync", *flags, "--json", env=env).json["tables"][0]["last_commit"] == last
     assert catalog.columns("rides") == [("id", "bigint")]
+    listings = [request.query for request in gateway.requests if "list-type" in request.query]
+    assert all(f"{30:020}" in str(query) or f"{130:020}" in str(query) for query in listings)
+    assert bool(listings) == isinstance(store, Minio)
 
 
 @pytest.mark.full

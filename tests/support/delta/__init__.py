@@ -29,7 +29,9 @@ def spark_settings() -> dict[str, str]:
 
 
 def delta_spark(metastore_uri: str) -> Spark:
-    return Spark(metastore_uri, None, spark_settings(), lean=True, jars=spark_jars())
+    # A lean Spark lacks Hadoop's defaults, and Delta commits through this one.
+    local = {"spark.hadoop.fs.AbstractFileSystem.file.impl": "org.apache.hadoop.fs.local.LocalFs"}
+    return Spark(metastore_uri, None, spark_settings() | local, lean=True, jars=spark_jars())
 
 
 def delta_rs(path: Path, script: str) -> Any:

@@ -31,10 +31,12 @@ class DeltaLog {
     return std::format(R"({{"type":"struct","fields":[{}]}})", list);
   }
 
-  static std::string metadata(std::initializer_list<std::string> fields) {
-    return std::format(R"({{"metaData":{{"id":"a","schemaString":{:?},"partitionColumns":[]}}}})"
+  /// `member` is one more of the action's, as JSON.
+  static std::string metadata(std::initializer_list<std::string> fields,
+                              std::string_view member = R"("partitionColumns":[])") {
+    return std::format(R"({{"metaData":{{"id":"a","schemaString":{:?},{}}}}})"
                        "\n",
-                       record(fields));
+                       record(fields), member);
   }
 
   static std::string protocol(std::string_view feature = "") {

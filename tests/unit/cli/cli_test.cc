@@ -48,7 +48,7 @@ TEST(Arguments, ReadsFlagsAndNeverQuotesAValue) {
       {{"--base_path", "x"}, R"(sync has no flag "--base_path". Did you mean --base-path?)"},
       {{"-table", "x"}, R"(sync has no flag "-table". Did you mean --table?)"},
       {{"--metastore", "x"}, R"(sync has no flag "--metastore". Did you mean --metastore-uris?)"},
-      {{"--format", "json"}, R"(sync has no flag "--format". See `metasync sync --help`.)"},
+      {{"--output", "json"}, R"(sync has no flag "--output". See `metasync sync --help`.)"},
       {{"--pas=hunter2"}, R"(sync has no flag "--pas". Did you mean --pass?)"},
       {{"--pass hunter2"}, R"(sync has no flag "--pass".... Did you mean --pass?)"},
       {{"-phunter2"}, R"(sync has no flag "-p". See `metasync sync --help`.)"},

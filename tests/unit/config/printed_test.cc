@@ -34,6 +34,7 @@ class Printed : public ConfigTest {
 std::string sample_for(const Setting& setting) {
   const std::map<std::string_view, std::string> particular{{"sync_strategy", "RO"},
                                                            {"sync_mode", "hms"},
+                                                           {"formats", "delta"},
                                                            {"sasl_qop", "auth"},
                                                            {"metastore_transport", "http"},
                                                            {"metastore_discovery", "zookeeper"},

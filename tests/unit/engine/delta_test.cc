@@ -14,7 +14,7 @@ using enum source::TableFormat;
 class DeltaEngineTest : public EngineTest {
  protected:
   DeltaEngineTest() {
-    catalog.create_database("default");
+    catalog = test::MemoryCatalog({.checks_types = false});  // As the back ends are for Delta.
     log.create({Log::field("id", "long")});
   }
 
@@ -71,7 +71,8 @@ TEST_F(DeltaEngineTest, ANewCommitCostsTheSameOnAnyLog) {
     EXPECT_EQ(sync().plan.full_because, "");
     return lake.reads();
   };
-  EXPECT_EQ(reads_at(3), reads_at(1000));
+  const auto on_short = reads_at(3);
+  EXPECT_EQ(reads_at(1000), on_short);
   EXPECT_EQ(entry().parameter("last_commit_time_sync"), "00000000000000001001");
 }
 
@@ -124,7 +125,8 @@ TEST_F(DeltaEngineTest, AdoptsSparksEntryUnderItsOwnName) {
 }
 
 TEST_F(DeltaEngineTest, KeepsTheKeysOfAnEntryFromGluesCrawler) {
-  log.commit(Log::metadata({Log::field("City", "string"), Log::field("id", "long")}));
+  const auto fields = {Log::field("City", "string"), Log::field("id", "long")};
+  log.commit(Log::metadata(fields, R"("partitionColumns":["City"])"));
   catalog.create_table({.name = {"default", "trips"},
                         .location = "/lake/trips",
                         .columns = {{"id", "bigint"}},
@@ -133,6 +135,48 @@ TEST_F(DeltaEngineTest, KeepsTheKeysOfAnEntryFromGluesCrawler) {
   settle();
   EXPECT_THAT(columns(), ElementsAre("id bigint"));
   EXPECT_THAT(describe(entry().partition_keys), ElementsAre("city string"));
+
+  log.commit(Log::metadata(fields));
+  EXPECT_THAT(sync(), failed_with("The partition keys are"));
+  settings.policy.recreate_on_error = true;
+  settle();
+  EXPECT_THAT(columns(), ElementsAre("city string", "id bigint"));
+}
+
+TEST_F(DeltaEngineTest, KeepsTheFormatsOfAStorageHandler) {
+  register_as_spark("trips");
+  const catalog::Formats formats = entry().formats = {.serde = "ParquetHiveSerDe"};
+  entry().parameters["storage_handler"] = "io.delta.hive.DeltaStorageHandler";
+  settle();
+  EXPECT_EQ(entry().formats, formats);
+}
+
+TEST_F(DeltaEngineTest, RemovesOnlyTheTableCommentThatItWrote) {
+  const auto comment_after = [&](std::string_view description) {
+    log.commit(Log::metadata({Log::field("id", "long")},
+                             std::format(R"("description":{:?})", description)));
+    settle();
+    return entry().parameter("comment");
+  };
+  EXPECT_EQ(comment_after("Rides"), "Rides");
+  EXPECT_EQ(comment_after(""), "");
+  entry().parameters["comment"] = "By hand";
+  EXPECT_EQ(comment_after(""), "By hand");
+  settings.mapping.sync_comments = false;
+  EXPECT_EQ(comment_after("Rides"), "By hand");
+}
+
+TEST_F(DeltaEngineTest, ATableThatIsMadeAnewIsNotTheOneThatWasSyncedOrDropped) {
+  settings.search.discovered = true;
+  settle();
+  log.create({Log::field("second", "long")});
+  EXPECT_EQ(measure_lag(settings, catalog, environment).front().commits_behind, 1U);
+  EXPECT_NE(CommitWait(std::nullopt).check(settings, catalog, environment), "");
+
+  EXPECT_EQ(apply_drop(plan_drop(settings, catalog, environment), settings, catalog), "");
+  EXPECT_EQ(sync().status, Status::skipped);
+  log.create({Log::field("third", "long")});
+  EXPECT_EQ(sync().status, Status::created);
 }
 
 TEST_F(DeltaEngineTest, LeavesIcebergsCommitPointerAlone) {

@@ -54,7 +54,7 @@ class SharedCatalog : public EngineTest {
       for (const Outcome& outcome : outcomes) {
         settings.search.known.push_back(outcome.plan.name);
       }
-      settings.search.known_commit = outcomes.front().last_commit;
+      settings.search.known_commit = outcomes.front().last_commit_key;
     }
     return outcomes;
   }

@@ -72,6 +72,15 @@ TEST_F(DeltaTest, PassesOverACheckpointThatIsNotWhole) {
   EXPECT_THAT(reading(), fails_naming("checkpoint.0000000002.0000000002.parquet", "is missing"));
 }
 
+TEST_F(DeltaTest, ReadsAroundADamagedCheckpointWhileTheCommitsAreThere) {
+  log.commit_until(4);
+  lake.write(Log::path(4, ".checkpoint.parquet"), "PAR1 half");
+  lake.write("_delta_log/_last_checkpoint", R"({"version":4})");
+  EXPECT_EQ(column(), "first");
+  log.clean_before(2);
+  EXPECT_THAT(reading(), fails_naming(Log::path(4, ".checkpoint.parquet")));
+}
+
 TEST_F(DeltaTest, AChecksumOrACompactionSavesReadingOldCommits) {
   log.commit_until(500);
   lake.write(Log::path(1, ".00000000000000000468.compacted.json"),
@@ -134,7 +143,7 @@ TEST_F(DeltaTest, ACommitInfoMayHoldAnyJson) {
   EXPECT_EQ(table.read_commit({.version = 1}).files_added, 1);
 }
 
-TEST(DeltaOnDisk, FindsTheLastCommitWithNoListing) {
+TEST(DeltaOnDisk, FindsTheLastCommitPastAnyGap) {
   writer::DiskLake lake(std::format("{}delta-{}", testing::TempDir(), getpid()));
   const Table table(Location(lake.location()), open_storage(Location(lake.location())));
   Log log(lake);

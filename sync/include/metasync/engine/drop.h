@@ -12,8 +12,8 @@ namespace metasync::engine {
 struct DropPlan {
   std::vector<catalog::TableName> entries;  // In the order that they are dropped.
   catalog::TableName default_name;
-  bool has_lake = false;  // The table could be read.
-  std::optional<std::string> last_commit;
+  bool has_lake = false;                   // The table could be read.
+  std::optional<std::string> last_commit;  // See Snapshot::last_commit_key.
 };
 
 /// The entries of the name given, else those that point at the table. The lake may be gone, and

@@ -61,7 +61,7 @@ struct EntrySearch {
   /// If set, called before the catalog is listed, and its result is held until that ends. What it
   /// throws that is no Error ends the run, and reaches the caller.
   std::function<std::shared_ptr<void>()> before_listing;
-  /// The entries that this process last synced the table to, and the table's last commit then.
+  /// The entries that this process last synced the table to, and its last commit's key then.
   /// While they all stand, nothing is searched.
   std::vector<catalog::TableName> known;
   std::optional<std::string> known_commit;

@@ -82,8 +82,9 @@ struct Outcome {
   /// Its name is always set; the table part is empty if the lake could not be read to learn it.
   Plan plan;
   Status status = Status::unchanged;
-  Counts counts;                           // Zero if it failed before any write.
-  std::optional<std::string> last_commit;  // The lake's.
+  Counts counts;                               // Zero if it failed before any write.
+  std::optional<std::string> last_commit;      // The lake's.
+  std::optional<std::string> last_commit_key;  // See Snapshot.
   /// Whether the catalog differs from the lake. Our own sync state does not count.
   bool drift = false;
   std::string error;                 // Set if it failed.

@@ -16,6 +16,9 @@ inline constexpr std::array<std::string_view, 2> kViewSuffixes{"_ro", "_rt"};
 /// As Source::format gives it.
 [[nodiscard]] std::string_view to_string(TableFormat format);
 [[nodiscard]] bool is_delta(const Source& table);
+[[nodiscard]] inline TableFormat format_of(const Source& table) {
+  return is_delta(table) ? TableFormat::delta : TableFormat::hudi;
+}
 
 /// The folder that makes its parent a table.
 [[nodiscard]] std::string_view metadata_folder(TableFormat format);

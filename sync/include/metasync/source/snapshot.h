@@ -33,8 +33,8 @@ enum class Operation : std::uint8_t { write, alter_schema, drop_partitions, tabl
 
 /// What has happened to a table since a cursor, as far as a listing tells.
 struct Changes {
-  std::string unknown_because;  // If this is not empty, everything is compared.
-  std::vector<Commit> commits;
+  std::string unknown_because;      // If this is not empty, everything is compared.
+  std::vector<Commit> commits;      // Those that are surely new, even then.
   bool has_completed_work = false;  // Those, or other work that has completed, such as a clean.
   bool needs_reading = false;       // The schema or the partitions may have changed.
   bool has_archived = false;        // The cursor is ageing, so a new one should be stored.
@@ -92,6 +92,8 @@ class Snapshot {
   [[nodiscard]] virtual Paths live_partitions() = 0;
 
   [[nodiscard]] std::optional<std::string> last_commit() const;
+  /// Unlike its id, this differs from that of any commit of an earlier table in the same folder.
+  [[nodiscard]] virtual std::optional<std::string> last_commit_key() { return last_commit(); }
 
   /// For a full comparison on a store: as `live_partitions`, but an index of the table's may vouch
   /// for a partition. The other call is given those that the catalog lacks, checks them, and
@@ -142,6 +144,8 @@ class Snapshot {
   [[nodiscard]] virtual lake::Schema schema_with_history() { return schema(); }
   /// Whether a field with no comment in that has never had one.
   [[nodiscard]] virtual bool has_whole_history() { return true; }
+  /// The table's own comment, or "".
+  [[nodiscard]] virtual std::string comment() { return ""; }
   /// The format's own parameters of an entry.
   [[nodiscard]] virtual catalog::Properties parameters() { return {}; }
   /// Those that a publisher's entry gets besides.

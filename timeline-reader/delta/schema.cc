@@ -132,12 +132,13 @@ class SchemaReader {
  private:
   bool add(Schema& fields, const Json& type, bool nullable, std::size_t depth) {
     std::optional<Field> field = read(type, depth + 1);
-    if (field) {
-      field->nullable = nullable;
-      field->is_exact = true;
-      fields.push_back(*std::move(field));
+    if (!field) {
+      return false;
     }
-    return field.has_value();
+    field->nullable = nullable;
+    field->is_exact = true;
+    fields.push_back(*std::move(field));
+    return true;
   }
 
   Schema read_fields(const Json& list, std::size_t depth) {

@@ -11,7 +11,7 @@ from support.hudi import HudiError
 from support.readers import at_metastore, shipped_config
 from support.readers.datahub import columns, ingest, schemas
 from support.readers.trino import trino_server
-from support.stack import Stack
+from support.stack import DEFAULT_HIVE, Stack
 from support.stack.client import metastore_client
 
 pytestmark = pytest.mark.full
@@ -149,7 +149,7 @@ def test_spark_goes_on_using_an_entry_that_it_made(readers, spark, trino, catalo
     assert catalog.columns("rides") == [("col", "array<string>")]
     for step in SPARK_STEPS[1:]:
         readers.check(trino)
-        if step.startswith("REPLACE"):  # Hive 2 refuses both Spark's new columns and its `col`.
+        if step.startswith("REPLACE"):  # Hive refuses both Spark's new columns and its `col`.
             with pytest.raises(HudiError, match="types incompatible"):
                 spark.sql(step.replace("$t", readers.name))
             readers.check(trino)
@@ -159,9 +159,10 @@ def test_spark_goes_on_using_an_entry_that_it_made(readers, spark, trino, catalo
     assert spark.sql(f"SELECT count(*) AS n FROM {readers.by_path}") == [{"n": 2}]
 
 
-def test_on_hive_3_spark_replaces_an_adopted_table_at_once(metasync, tmp_path):
+def test_with_no_type_check_spark_replaces_an_adopted_table_at_once(metasync, tmp_path):
+    unchecked = {"hive.metastore.disallow.incompatible.col.type.changes": "false"}
     with (
-        Stack("3.1", hiveserver2=None) as stack,
+        Stack(DEFAULT_HIVE, hiveserver2=None, settings=unchecked) as stack,
         delta_spark(stack.metastore_uri) as spark,
         metastore_client(stack.metastore_uri) as client,
     ):

@@ -1,5 +1,7 @@
 """A first sync straight into the database: MySQL, and PostgreSQL with a notification log."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import peers
@@ -20,6 +22,7 @@ from support.lake.writer import TableWriter
 from support.metastore_database import sql
 from support.stack import DEFAULT_HIVE, RELEASES, Stack, mysql
 from support.stack.client import metastore_client
+from turns import Runner, by_turns
 
 ROUNDS = 3
 
@@ -32,26 +35,43 @@ def empty_mysql_database(stack: Stack) -> str:
     return url
 
 
+def mysql_stack() -> Stack:
+    return Stack(DEFAULT_HIVE, hiveserver2=None, for_benchmark=True, database="mysql")
+
+
+def on_empty_database(stack: Stack, load: Callable[[str], Cost]) -> Runner:
+    servers = [server.handle.pid for server in stack.servers if server.handle]
+    return Runner(partial(load, empty_mysql_database(stack)), servers)
+
+
 def mysql_loads(stack: Stack, table: TableWriter, folder: Path) -> tuple[Cost, Cost]:
-    """Ours, and the server's own LOAD DATA of the rows that we wrote, from files on its side."""
-    syncs, loads = [], []
-    for number in range(ROUNDS):
-        url = empty_mysql_database(stack)
-        syncs.append(sync(table, ["--jdbc-url", url], added(LARGE)))
-        files = {name: folder / f"{name}.{number}" for name in peers.ROW_TABLES}
-        sql(url, "".join(f"SELECT * FROM {t} INTO OUTFILE '{f}';" for t, f in files.items()))
-        script = "".join(f"LOAD DATA INFILE '{f}' INTO TABLE {t};" for t, f in files.items())
-        url = empty_mysql_database(stack)
-        count = "SELECT count(*) FROM PARTITIONS"
-        loads.append(
-            measured(mysql.client(url), str(LARGE), given=f"BEGIN; {script} COMMIT; {count}")
+    """Ours, and a second server's own LOAD DATA of the rows that we wrote, from its own files."""
+
+    def ours(url: str) -> Cost:
+        return sync(table, ["--jdbc-url", url], added(LARGE))
+
+    def floor(url: str) -> Cost:
+        loads = "".join(
+            f"LOAD DATA INFILE '{folder / t}' INTO TABLE {t};" for t in peers.ROW_TABLES
         )
-    return typical(syncs), typical(loads)
+        script = f"BEGIN; {loads} COMMIT; SELECT count(*) FROM PARTITIONS"
+        return measured(mysql.client(url), str(LARGE), given=script)
+
+    url = empty_mysql_database(stack)
+    ours(url)
+    sql(url, "".join(f"SELECT * FROM {t} INTO OUTFILE '{folder / t}';" for t in peers.ROW_TABLES))
+    with mysql_stack() as second:
+        floor(empty_mysql_database(second))
+        rounds = [
+            by_turns([on_empty_database(stack, ours), on_empty_database(second, floor)])
+            for _ in range(ROUNDS)
+        ]
+    return typical([own for own, _ in rounds]), typical([its for _, its in rounds])
 
 
 def run_mysql(_: Stack, folder: Path) -> dict[str, bool]:
     table = table_of(LARGE, folder)
-    with Stack(DEFAULT_HIVE, hiveserver2=None, for_benchmark=True, database="mysql") as stack:
+    with mysql_stack() as stack:
         ours, floor = mysql_loads(stack, table, folder)
         # It would take far longer, and the target only needs it to take 20 times as long.
         limit = 21 * ours.seconds

@@ -28,19 +28,6 @@ class ParallelCatalog final : public Forwarding {
     connections_.push_back(std::move(first));
   }
 
-  std::vector<Partition> get_partitions(const Table& table,
-                                        std::span<const PartitionValues> values) override {
-    std::vector<Partition> all;
-    std::mutex mutex;
-    open_for(values.size());
-    in_pieces(values, [&](MetaSyncOperations& connection, auto piece) {
-      std::vector<Partition> found = connection.get_partitions(table, piece);
-      const std::scoped_lock lock(mutex);
-      std::ranges::move(found, std::back_inserter(all));
-    });
-    return all;
-  }
-
   void add_partitions(const Table& table, std::span<const Partition> partitions) override {
     check_partitions(table, partitions, capabilities().limits);
     const auto began = std::chrono::steady_clock::now();

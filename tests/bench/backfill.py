@@ -1,7 +1,6 @@
 """A first sync of a large table. Each contender gets a new metastore."""
 
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -24,7 +23,6 @@ from measure import (
 from support.lake.writer import TableWriter
 from support.stack import Stack
 from support.stack.client import metastore_client
-from turns import Runner, by_turns
 
 TRIAL = min(8000, LARGE)
 BATCHES = (50, 250, 1000)
@@ -62,21 +60,19 @@ def best_shape(table: TableWriter, uri: str) -> tuple[int, int]:
     return max(rates, key=lambda shape: rates[shape])
 
 
-def on_new_metastores(table: TableWriter, loads: Mapping[str, Load]) -> dict[str, Cost]:
-    with ExitStack() as running:
-        stacks = [running.enter_context(new_stack()) for _ in loads]
-        runners = []
-        for stack, load in zip(stacks, loads.values(), strict=True):
-            warm_up(table, stack.metastore_uri)
-            servers = [server.handle.pid for server in stack.servers if server.handle]
-            runners.append(Runner(partial(load, stack.metastore_uri), servers))
-        costs = dict(zip(loads, by_turns(runners), strict=True))
-        for stack, name in zip(stacks, loads, strict=True):
-            with metastore_client(stack.metastore_uri) as client:
-                count = len(client.get_partition_names("default", "loaded", -1))
-            if count != LARGE:
-                raise RuntimeError(f"{name} left {count} partitions")
-    return costs
+def on_new_metastore(table: TableWriter, load: Load) -> Cost:
+    with new_stack() as stack:
+        warm_up(table, stack.metastore_uri)
+        cost = load(stack.metastore_uri)
+        with metastore_client(stack.metastore_uri) as client:
+            count = len(client.get_partition_names("default", "loaded", -1))
+    if count != LARGE:
+        raise RuntimeError(f"A load left {count} partitions")
+    return cost
+
+
+def mean(first: Cost, second: Cost) -> Cost:
+    return Cost((first.seconds + second.seconds) / 2, max(first.mebibytes, second.mebibytes))
 
 
 def direct_loads(table: TableWriter, folder: Path) -> tuple[Cost, Cost]:
@@ -104,14 +100,19 @@ def run(stack: Stack, folder: Path) -> dict[str, bool]:
         make_empty_entry(table, uri, "loaded", "--spark-datasource=false")
         return peers.msck_repair(uri, "loaded")
 
-    floor_name = f"Thrift floor, batches of {shape[0]:,} on {shape[1]} connections"
-    loads: dict[str, Load] = {
-        "metasync": ours,
-        floor_name: lambda uri: floor(table, uri, "loaded", LARGE, shape),
-        peers.PEER: lambda uri: peers.hive_sync_tool(uri, table, "loaded"),
-        "Spark's MSCK REPAIR TABLE": msck,
+    def its_floor(uri: str) -> Cost:
+        return floor(table, uri, "loaded", LARGE, shape)
+
+    timed = partial(on_new_metastore, table)
+    # In this order, a steady change in the machine's speed favours neither.
+    runs = [timed(load) for load in (ours, its_floor, its_floor, ours)]
+    print("metasync, floor, floor, metasync:", ", ".join(cost.cells()[0] for cost in runs), "\n")
+    costs = {
+        "metasync": mean(runs[0], runs[3]),
+        f"Thrift floor, batches of {shape[0]:,} on {shape[1]} connections": mean(runs[1], runs[2]),
+        peers.PEER: timed(lambda uri: peers.hive_sync_tool(uri, table, "loaded")),
+        "Spark's MSCK REPAIR TABLE": timed(msck),
     }
-    costs = on_new_metastores(table, loads)
     thrift, lowest, peer, spark = (cost.seconds for cost in costs.values())
     direct, copied = direct_loads(table, folder)
     costs |= {"metasync, through PostgreSQL": direct, "psql COPY floor": copied}

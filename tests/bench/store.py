@@ -245,7 +245,10 @@ def run_hdfs(stack: Stack, folder: Path) -> dict[str, bool]:
         site = {"fs.defaultFS": root, "dfs.namenode.http-address": f"{HOST}:{web.port}"}
         race = Race(stack, f"{root}/lake/on_hdfs", folder, site)
         ours, time_peer = race.one_commit(table, publish)
-        peer, floor = time_peer(), race.floor()
+        peer = time_peer()
+        for number in range(COMMITS):  # As a writer does, or the metastore would make the folders.
+            put(hdfs.web_ports[0], f"lake/on_hdfs/lot=floor{number}/file", b"")
+        floor = race.floor()
     rows = [["One commit on HDFS", "time", "peak memory"], ["metasync", *ours.cells()]]
     print_table([*rows, ["Thrift floor", *floor.cells()], [peers.PEER, *peer.cells()]])
     return {

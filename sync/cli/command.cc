@@ -90,7 +90,8 @@ std::string label(const catalog::TableName& name, const std::string& base_path) 
 }
 
 std::vector<runner::ResolvedJob> tables_of_shard(Context& context) {
-  runner::TableSet found = runner::resolve_tables(context.config, context.environment);
+  runner::TableSet found = context.reads_names ? runner::resolve_tables(context.config)
+                                               : runner::resolve_lone_table(context.config);
   for (const runner::DiscoveryError& failure : found.errors) {
     context.exit_status.fail(failure.error, failure.misconfigured);
   }

@@ -54,7 +54,7 @@ struct Context {
   bool json = false;
   Palette palette;  // For stdout.
   ExitStatus exit_status;
-  engine::Environment environment;  // In which the tables are found and named.
+  bool reads_names = true;  // If not, the tables are not opened before their runs.
 };
 
 /// An option that is no setting.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <format>
+#include <future>
 #include <ranges>
 #include <utility>
 
@@ -135,6 +136,11 @@ class SyncRun {
       if (settings_.batch_size == 0) {
         throw ConfigError("--batch-sync-num is 0. Give a number above 0.");
       }
+      if (environment_.while_opening) {
+        std::future<void> meanwhile = std::async(std::launch::async, environment_.while_opening);
+        name_default_entries(reader.table());
+        meanwhile.get();
+      }
       read_entries(reader.table());
     } catch (...) {
       failure_to_begin_ = std::current_exception();
@@ -204,10 +210,14 @@ class SyncRun {
     }
   }
 
+  void name_default_entries(const source::Source& table) {
+    name_entries(views_of(settings_, table) | std::views::transform(&source::View::name) |
+                 std::ranges::to<std::vector>());
+  }
+
   void read_entries(const source::Source& table) {
     if (!is_adjusted_) {
-      name_entries(views_of(settings_, table) | std::views::transform(&source::View::name) |
-                   std::ranges::to<std::vector>());
+      name_default_entries(table);
       settings_ = adjusted_to(settings_, table, catalog_.capabilities());
       is_adjusted_ = true;
     }

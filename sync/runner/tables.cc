@@ -119,6 +119,18 @@ TableSet resolve_tables(const config::Config& config, const engine::Environment&
   return tables;
 }
 
+TableSet resolve_lone_table(const config::Config& config) {
+  if (config.jobs.size() > 1 || config.jobs.front().delta_endpoint) {
+    return resolve_tables(config);
+  }
+  check_templates(config);
+  ConnectionPool pool(1);
+  CatalogSearch unused(pool, 1);
+  TableSet tables = find_all_tables(config, {}, {}, unused);
+  share_indexes(tables.jobs);
+  return tables;
+}
+
 bool covers(const config::Config& config, const Location& location) {
   const auto lists = [&](const config::Job& job) {
     return location.same_as(Location(job.table.base_path));

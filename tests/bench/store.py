@@ -25,7 +25,7 @@ from slow_s3 import SlowS3
 from support.hudi import Spark
 from support.lake.writer import TableWriter
 from support.relay import Relay
-from support.stack import DEFAULT_HIVE, Stack, maven
+from support.stack import DEFAULT_HIVE, Stack, maven, psql
 from support.stack.client import metastore_client
 from support.stack.jvm import write_site
 from support.stack.process import HOST
@@ -38,6 +38,7 @@ FILES = 20
 DELAY_SECONDS = 0.02
 ROUNDS = 5
 COMMITS = 15
+PEER_COMMITS = 3
 WARM_UP = 100  # Commits, for the metastore's compiler.
 S3A = ("org.apache.hadoop:hadoop-aws:3.3.4", "com.amazonaws:aws-java-sdk-bundle:1.12.262")
 
@@ -83,6 +84,7 @@ class Race:
         self.name = self.location.rpartition("/")[2]
         for name in (self.name, f"{self.name}_peer"):
             self.ours('"status": "created"', "--table", name, direct=True)
+        psql(self.stack.database_url, "VACUUM ANALYZE; CHECKPOINT;")
 
     def ours(self, expected: str, *words: str, direct: bool = False) -> Cost:
         target = ("--jdbc-url", self.stack.database_url)
@@ -117,7 +119,7 @@ class Race:
     def one_commit(
         self, table: TableWriter, publish: Callable[[], None]
     ) -> tuple[Cost, Callable[[], Cost]]:
-        """Ours, and what times the peer on one more. Each commit adds a partition."""
+        """Ours, and what times the peer on more. Each commit adds a partition."""
 
         def commit(number: int) -> Cost:
             table.commit(["lot=1", f"lot=new{number}"])
@@ -126,8 +128,11 @@ class Race:
 
         def peer() -> Cost:
             self.peer()
-            commit(COMMITS)
-            return self.peer()
+            costs = []
+            for number in range(COMMITS, COMMITS + PEER_COMMITS):
+                commit(number)
+                costs.append(self.peer())
+            return typical(costs)
 
         self.ours('"status": "created"', "--table", f"{self.name}_warm", direct=True)
         for number in range(WARM_UP):

@@ -1,8 +1,8 @@
-#include <memory>
-#include <utility>
+#include <tuple>
 
 #include "command.h"
 #include "json.h"
+#include "metasync/errors.h"
 #include "plan_text.h"
 #include "progress.h"
 
@@ -11,6 +11,24 @@ namespace {
 
 constexpr Option kDryRunOption{.flag = "dry-run",
                                .help = "Write nothing, and print what `metasync plan` does."};
+
+/// A metastore takes about as long over a connection's first read as a store over one request.
+bool gains_by_early_call(const config::Config& config) {
+  if (config.jobs.size() != 1 || !config.roots.empty()) {
+    return false;
+  }
+  const config::Job& job = config.jobs.front();
+  return catalog::back_end_of(*job.endpoint).mode.empty() && job.endpoint->jdbc_url.empty() &&
+         !Location(job.table.base_path).is_local();
+}
+
+void call_early(catalog::MetaSyncOperations& catalog) try {
+  std::ignore = catalog.database_exists("default");
+} catch (const CatalogUnavailable&) {
+  throw;  // Or the run would wait for it a second time.
+} catch (const CatalogError&) {
+  return;  // The user may have no right to that database.
+}
 
 void run(Context& context) {
   if (context.options.contains("dry-run")) {
@@ -21,21 +39,16 @@ void run(Context& context) {
   const config::Config& config = context.config;
   const bool is_alone = config.process.parallel == 1 || config.has_one_table();
   report::AuditLog audit_log(config.process.audit_log);
-  // A lone table is synced as soon as its name has been read, so it need not be opened twice.
-  const auto opened = std::make_shared<std::shared_ptr<const source::Source>>();
-  if (config.jobs.size() == 1 && config.roots.empty()) {
-    context.environment.open_source = [opened](const auto&... arguments) {
-      return *opened = source::open(arguments...);
-    };
-  }
+  // Only the audit log needs a lone table's name before its run.
+  context.reads_names = !config.has_one_table() || !config.process.audit_log.empty();
   const auto rows = for_each_outcome(
       context,
       [&](std::span<const engine::Target> targets) {
         Progress progress;
         engine::Environment environment;
-        environment.open_source = [opened](const auto&... arguments) {
-          return *opened ? std::exchange(*opened, nullptr) : source::open(arguments...);
-        };
+        if (gains_by_early_call(config)) {
+          environment.while_opening = [&] { call_early(*targets.front().catalog); };
+        }
         if (is_alone) {
           environment.progress = std::bind_front(&Progress::show, &progress);
         }

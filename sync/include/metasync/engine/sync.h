@@ -27,6 +27,8 @@ struct Environment {
   std::function<std::shared_ptr<const source::Source>(
       const Location&, const std::shared_ptr<const lake::Storage>&, const source::TableFormats&)>
       open_source = source::open;
+  /// If set, called on another thread while the table is first opened. It may use the catalog.
+  std::function<void()> while_opening;
   std::function<std::chrono::system_clock::time_point()> now = std::chrono::system_clock::now;
   /// If set, called before the first and after each batch of partition writes.
   std::function<void(const catalog::TableName&, std::size_t done, std::size_t total)> progress;

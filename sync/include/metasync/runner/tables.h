@@ -52,6 +52,9 @@ using OpenTable = std::function<std::shared_ptr<const source::Source>(const Loca
                                       const OpenTable& known = {},
                                       CatalogSearch* catalogs = nullptr);
 
+/// The same for a config that has one table, but it reads the name only if a job depends on that.
+[[nodiscard]] TableSet resolve_lone_table(const config::Config& config);
+
 /// Throws ConfigError for a bad name template, and reads nothing.
 void check_templates(const config::Config& config);
 

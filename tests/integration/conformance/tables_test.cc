@@ -211,7 +211,6 @@ TEST_P(Conformance, RenamesATableWithoutMovingIt) {
 TEST_P(Conformance, ARejectedChangeOfADeltaEntryLeavesItsColumns) {
   Table table = trips();
   table.parameters["table_type"] = "delta";
-  table.partition_keys.clear();
   const Table before = create(table);
   table.name.table = "journeys";
   catalog_->create_table(table);

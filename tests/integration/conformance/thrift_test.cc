@@ -138,6 +138,7 @@ TEST_P(Thrift, ListsLocationsPastTablesThatHiveCannotRead) {
   table.type = "VIRTUAL_VIEW";
   table.location.clear();
   table.parameters.clear();
+  table.serde_parameters.clear();
   catalog_->create_table(table);
   table = trips();
   table.name.table = "broken";

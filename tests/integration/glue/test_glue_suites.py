@@ -39,7 +39,8 @@ def read_twice(metasync, moto, boto, gateway, env):
     def ours(url, database, table):
         flags = ["--glue-endpoint", url, "--database", database, "--table", table]
         records = map(json.loads, metasync("collect", *flags, env=env).out.splitlines())
-        entry, *partitions = (record for record in records if record.get("table") == table)
+        own = (record for record in records if record["record"] in ("table", "partition"))
+        entry, *partitions = (record for record in own if record["table"] == table)
         columns = [(c["name"], c["type"]) for c in entry["columns"] + entry["partition_keys"]]
         places = sorted((partition["values"], partition["location"]) for partition in partitions)
         return entry["location"], columns, entry["parameters"].get(WATERMARK), places

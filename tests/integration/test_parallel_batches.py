@@ -19,7 +19,7 @@ def test_uses_as_many_connections_as_are_allowed_and_of_use(
     assert catalog.partition_names() == EVERY
     assert proxy.connections == proxy.calls.count("add_partitions_req") == connections
     on_trips("verify", "--parallel", parallel)
-    assert proxy.calls.count("get_partitions_by_names") == connections
+    assert proxy.calls.count("get_partitions_by_names") == 1
 
 
 @pytest.mark.parametrize("moment", ["before", "after"])

@@ -126,7 +126,7 @@ void keep_one_path_each(const fs::path& root, std::vector<std::string>& tables) 
 }
 
 /// Whether a folder has files, at once or below partition folders, and no other folder on the way.
-bool holds_data(const lake::Storage& storage, std::string folder) {
+bool holds_data(const lake::Storage& storage, std::string folder) try {
   for (std::size_t depth = 0; depth < lake::kMaxNesting; ++depth) {
     auto entries =
         storage.list(folder, lake::Listing::names).value_or(std::vector<lake::FileStatus>());
@@ -138,6 +138,8 @@ bool holds_data(const lake::Storage& storage, std::string folder) {
     folder = join_path(folder, entries.back().name);
   }
   return false;
+} catch (const LakeError&) {
+  return false;  // The search reports the folder, unless it is excluded.
 }
 
 /// Leaves out a Delta table's own folders, of which it may have thousands: partitions, or with
@@ -155,7 +157,9 @@ void erase_data_folders(const lake::Storage& storage, const std::string& table,
     }
   }
   std::erase_if(kinds, [&](const auto& kind) {
-    return !holds_data(storage, join_path(table, std::ranges::max(kind.second)));
+    constexpr std::size_t kFewShortNames = 16;  // People give such names too.
+    return (kind.first.empty() && kind.second.size() <= kFewShortNames) ||
+           !holds_data(storage, join_path(table, std::ranges::max(kind.second)));
   });
   std::erase_if(entries, [&](const lake::FileStatus& entry) {
     return entry.name == "_change_data" || kinds.contains(kind_of(entry.name));

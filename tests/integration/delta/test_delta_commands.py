@@ -137,8 +137,9 @@ def test_a_stray_log_hides_no_table_below_it(metasync, trips, tmp_path, folder):
     root = tmp_path / "root"
     LogWriter(root)
     shutil.copytree(trips.path, root / folder / "trips")
-    (root / "day=1").mkdir()
-    (root / "day=1" / "part-0.parquet").touch()
+    for data in ("day=1", "zQ"):
+        (root / data).mkdir()
+        (root / data / "part-0.parquet").touch()
     run = metasync("discover", root, "--json")
     assert [table["table"] for table in run.json["tables"]] == ["trips"]
     assert "holds other tables" in run.err
@@ -150,6 +151,13 @@ def test_a_search_lists_only_one_of_a_tables_partitions(metasync, rides, tmp_pat
     (rides.path / "city=oslo" / "day=1").mkdir(parents=True)
     (rides.path / "city=oslo" / "day=1" / "part-0.parquet").touch()
     tables = metasync("discover", tmp_path, "--json").json["tables"]
+    assert [table["table"] for table in tables] == ["rides"]
+
+
+def test_an_excluded_partition_that_cannot_be_listed_hides_no_table(metasync, rides, tmp_path):
+    (rides.path / "city=oslo").mkdir()
+    (rides.path / "city=oslo" / "part-0.parquet").symlink_to(tmp_path / "nowhere")
+    tables = metasync("discover", tmp_path, "--json", "--exclude", "city=*").json["tables"]
     assert [table["table"] for table in tables] == ["rides"]
 
 

@@ -86,8 +86,8 @@ class ParallelCatalog final : public Forwarding {
   }
 
   /// One piece for each connection, so that the whole takes no longer than one call may.
-  template <typename Item, typename Work>
-  void in_pieces(std::span<const Item> items, const Work& work) {
+  template <typename Work>
+  void in_pieces(std::span<const Partition> items, const Work& work) {
     const std::size_t count =
         std::clamp<std::size_t>(items.size() / kSmallestPiece, 1, connections_.size());
     for_each_index(count, count, [&](std::size_t index) {

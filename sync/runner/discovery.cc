@@ -6,7 +6,6 @@
 #include <map>
 #include <mutex>
 #include <set>
-#include <span>
 #include <tuple>
 #include <utility>
 
@@ -219,7 +218,10 @@ class RootSearch {
     if (is_table && is_wanted(discovery_, folder)) {
       tables_.push_back(folder);
     }
-    for (const lake::FileStatus& entry : has_timeline ? std::span(found).first(0) : found) {
+    if (has_timeline) {
+      return;
+    }
+    for (const lake::FileStatus& entry : found) {
       if (entry.is_folder && is_searched(discovery_, join_path(folder, entry.name))) {
         deeper_.push_back(join_path(folder, entry.name));
       }

@@ -16,8 +16,6 @@ namespace {
 
 using parquet::ParquetException;
 
-constexpr std::uint64_t kMostRowsPerByte = 4;
-
 /// Parquet's reader asks only for ranges, and lets the storage's exceptions through.
 // NOLINTNEXTLINE(misc-multiple-inheritance): the several bases are those of Arrow's class.
 class StoredFile final : public arrow::io::RandomAccessFile {
@@ -69,7 +67,7 @@ class StoredFile final : public arrow::io::RandomAccessFile {
 }  // namespace
 
 void each_row_group(
-    const ParquetFile& file,
+    const ParquetFile& file, std::uint64_t most_rows_per_byte,
     const std::function<void(parquet::RowGroupReader&, std::uint64_t rows)>& visit) {
   // A page's header may claim any size.
   arrow::CappedMemoryPool pool(arrow::system_memory_pool(), kMaxTimelineFileBytes);
@@ -80,7 +78,7 @@ void each_row_group(
   const auto reader =
       parquet::ParquetFileReader::Open(std::make_shared<StoredFile>(file), properties);
   // Run-length encoding could make a small file hold countless rows.
-  std::uint64_t rows_left = file.size * kMostRowsPerByte;
+  std::uint64_t rows_left = file.size * most_rows_per_byte;
   for (int index = 0; index < reader->metadata()->num_row_groups(); ++index) {
     const auto group = reader->RowGroup(index);
     const auto rows = static_cast<std::uint64_t>(group->metadata()->num_rows());

@@ -49,7 +49,8 @@ void read_values(parquet::ColumnReader& column, std::uint64_t rows, std::uint64_
 
 void read_columns(const ParquetFile& file, SparseColumns& columns) {
   std::uint64_t room = kMaxSchemaBytes;
-  each_row_group(file, [&](parquet::RowGroupReader& group, std::uint64_t rows) {
+  constexpr std::uint64_t kMostRowsPerByte = 4;
+  each_row_group(file, kMostRowsPerByte, [&](parquet::RowGroupReader& group, std::uint64_t rows) {
     const parquet::SchemaDescriptor& schema = *group.metadata()->schema();
     for (int index = 0; index < schema.num_columns(); ++index) {
       const std::string path = schema.Column(index)->path()->ToDotString() + ".";

@@ -58,7 +58,8 @@ void read_rows(const Table& table, const std::string& path, std::uint64_t size,
              .metadata = metadata.next()});
     }
   };
-  each_row_group({&table.storage(), path, size, table.describe(path)}, read_group);
+  each_row_group({&table.storage(), path, size, table.describe(path)}, /*most_rows_per_byte=*/1,
+                 read_group);
 }
 
 }  // namespace
